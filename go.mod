@@ -14,6 +14,7 @@ require (
 	golang.org/x/sync v0.19.0
 	golang.org/x/term v0.41.0
 	gopkg.in/yaml.v3 v3.0.1
+	pgregory.net/rapid v1.3.0
 )
 
 require (

@@ -24,6 +24,7 @@ type compilerFlags struct {
 	name, toolchain string
 	tools           []string
 	timeout         time.Duration
+	noShortcuts     bool
 }
 
 func (f *compilerFlags) register(cmd *cobra.Command) {
@@ -31,6 +32,7 @@ func (f *compilerFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.toolchain, "toolchain", "", "the compiler's `DIR`, such as a GOROOT (default: the one on PATH)")
 	cmd.Flags().StringArrayVar(&f.tools, "tool", nil, "replace a part of the toolchain, as `NAME=PATH` (repeatable)")
 	cmd.Flags().DurationVar(&f.timeout, "timeout", compiler.DefaultTimeout, "limit on each step of a cell: compile, link, run")
+	cmd.Flags().BoolVar(&f.noShortcuts, "no-shortcuts", false, "build and run each cell by itself, which is slower and gives the same verdicts")
 }
 
 // withCache calls work with the directory that keeps built libraries between runs. A user with
@@ -59,7 +61,10 @@ func (f *compilerFlags) open(ctx context.Context, w *workspace, kind all.Kind, c
 		}
 		tools[name], _ = filepath.Abs(path)
 	}
-	return kind.Open(ctx, compiler.Options{Root: f.toolchain, Workspace: w.root, Tools: tools, Timeout: f.timeout, Store: compiler.Store{Cache: cache}, Emulator: findEmulator})
+	return kind.Open(ctx, compiler.Options{
+		Root: f.toolchain, Workspace: w.root, Tools: tools, Timeout: f.timeout, NoShortcuts: f.noShortcuts,
+		Store: compiler.Store{Cache: cache}, Emulator: findEmulator,
+	})
 }
 
 func findEmulator(name string) string {

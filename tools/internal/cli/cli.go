@@ -52,7 +52,7 @@ Exit codes: 0, nothing blocks; 1, something does; 2, the call or its input is wr
 	})
 	root.AddCommand(
 		a.runCommand(), a.verifyCommand(), a.recordCommand(), a.replayCommand(), a.policyCommand(), a.adoptCommand(), a.gateCommand(),
-		a.reportCommand(), a.doctorCommand(),
+		a.reportCommand(), a.doctorCommand(), a.execCommand(), a.bisectCommand(), a.reduceCommand(),
 	)
 	root.SetArgs(args[1:])
 	root.SetOut(stdout)

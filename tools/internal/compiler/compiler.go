@@ -78,6 +78,8 @@ type Options struct {
 	Emulator func(name string) string
 	// Timeout limits each step of a cell.
 	Timeout time.Duration
+	// NoShortcuts builds and runs each cell by itself, sharing nothing with other cells.
+	NoShortcuts bool
 }
 
 // CheckTools returns an error if Tools has a part that is not among those the compiler can take.
