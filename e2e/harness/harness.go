@@ -13,6 +13,7 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 )
 
@@ -138,7 +139,10 @@ func (d *Dir) Exec(program string, args ...string) *Result {
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		d.T.Fatal(err)
 	}
-	return &Result{t: d.T, command: strings.Join(cmd.Args, " "), Code: cmd.ProcessState.ExitCode(), Stdout: stdout.String(), Stderr: stderr.String()}
+	return &Result{
+		t: d.T, command: strings.Join(cmd.Args, " "), Code: cmd.ProcessState.ExitCode(), Stdout: stdout.String(), Stderr: stderr.String(),
+		Usage: cmd.ProcessState.SysUsage().(*syscall.Rusage),
+	}
 }
 
 // Shell runs a command line as a user who pasted it would.

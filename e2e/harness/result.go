@@ -2,6 +2,7 @@ package harness
 
 import (
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -27,6 +28,8 @@ type Cell struct {
 type Result struct {
 	Code           int
 	Stdout, Stderr string
+	// Usage covers the command and the descendants that it waited for.
+	Usage *syscall.Rusage
 	Report
 
 	t       testing.TB
