@@ -159,6 +159,9 @@ func (m *matrix) setUp(ctx context.Context, kind all.Kind) (compiler.Compiler, [
 	if err != nil {
 		return nil, nil, err
 	}
+	if closer, ok := c.(io.Closer); ok {
+		m.closers = append(m.closers, closer)
+	}
 	return c, slices.DeleteFunc(configs, func(cfg config.Config) bool {
 		_, err := c.Plan(cfg, nil)
 		unsupported := config.AsUnsupported(err)
@@ -221,6 +224,9 @@ func (m *matrix) reproduce(c result.Cell) string {
 	}
 	if m.timeout != compiler.DefaultTimeout {
 		args = append(args, "--timeout", m.timeout.String())
+	}
+	if m.noShortcuts {
+		args = append(args, "--no-shortcuts")
 	}
 	if m.noPolicy || c.Verdict == result.Known {
 		args = append(args, "--no-policy")

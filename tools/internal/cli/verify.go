@@ -48,7 +48,7 @@ func (a *app) verifyCommand() *cobra.Command {
 				if err != nil {
 					return nil, err
 				}
-				flags := compilerFlags{toolchain: *base, timeout: m.timeout}
+				flags := compilerFlags{toolchain: *base, timeout: m.timeout, noShortcuts: m.noShortcuts}
 				if show.Base, err = flags.open(ctx, m.workspace, kind, m.cache); err != nil {
 					return nil, err
 				}

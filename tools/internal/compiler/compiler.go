@@ -8,6 +8,7 @@ package compiler
 import (
 	"context"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -55,6 +56,20 @@ var ErrUnobservable = errors.New("the evidence cannot be observed on this machin
 type Verifier interface {
 	// Verify compiles a case, which needs no entry point, without linking it.
 	Verify(ctx context.Context, c *Case, dir string) error
+}
+
+// Fingerprinter is a Plan that can tell when two of its compiler's programs are the same.
+type Fingerprinter interface {
+	// Fingerprint returns a digest of the program that was built in dir and of the libraries that
+	// it loads, or "" if its run must not be shared.
+	Fingerprint(dir string) (string, error)
+}
+
+// Close ends the processes that a compiler has kept. They also end when stressgate does.
+func Close(c Compiler) {
+	if closer, ok := c.(io.Closer); ok {
+		_ = closer.Close()
+	}
 }
 
 // Context is one compilation with everything that it read.

@@ -93,36 +93,33 @@ func Run(ctx context.Context, tasks []Task, o Options) (*result.Report, error) {
 }
 
 func observeAll(ctx context.Context, tasks []Task, o Options) ([]result.Cell, error) {
-	cells := make([]result.Cell, len(tasks))
+	cells, rules := newCells(tasks, o)
+	jobs := cmp.Or(o.Jobs, runtime.GOMAXPROCS(0))
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(cmp.Or(o.Jobs, runtime.GOMAXPROCS(0)))
-	facts, indexes := map[*Stage]policy.Facts{}, map[*Stage]*policy.Index{}
+	group.SetLimit(jobs)
+	// Left to its first cell, each stage's set-up would keep all other jobs waiting in turn.
+	begun := map[*Stage]bool{}
+	for i, t := range tasks {
+		if !begun[t.Stage] && rules[i].Skips() == nil && ctx.Err() == nil {
+			begun[t.Stage] = true
+			group.Go(func() error {
+				_ = t.Stage.Ready(ctx) // Its cells report the error.
+				return nil
+			})
+		}
+	}
 	var mu sync.Mutex
 	done := 0
-	for i, t := range tasks {
-		cell, s := &cells[i], t.Stage
-		*cell = result.Cell{
-			Case: t.Case, Config: s.Config.Name, Compiler: compiler.Describe(s.Compiler), Check: t.Check, Target: o.Target,
-			Observation: notRun("the run ended before this cell started"), Verdict: result.Skipped,
-		}
-		if s.Config.UsesSeed(s.Compiler.Name()) {
-			cell.Seed = s.Config.Seed
-		}
+	for _, i := range inBlocks(tasks, casesPerJob*jobs) {
 		if ctx.Err() != nil {
-			continue
+			break
 		}
-		if indexes[s] == nil {
-			facts[s] = policy.ConfigFacts(s.Config).WithCompiler(cell.Compiler)
-			maps.Copy(facts[s], o.Facts)
-			indexes[s] = o.Rules.Index(facts[s])
-		}
-		cell.Facts = facts[s]
-		rules := indexes[s].For(t.Case)
+		cell := &cells[i]
 		group.Go(func() error {
 			if ctx.Err() != nil {
 				return nil
 			}
-			if err := rules.Apply(cell, func() (result.Observation, error) { return observe(ctx, t, &cell.Seconds) }); err != nil {
+			if err := rules[i].Apply(cell, func() (result.Observation, error) { return observe(ctx, tasks[i], &cell.Seconds) }); err != nil {
 				cell.Observation, cell.Entry = notRun("the run ended while this cell was running"), ""
 				return fmt.Errorf("%s under %s: %w", cell.Case, cell.Config, err)
 			}
@@ -136,6 +133,52 @@ func observeAll(ctx context.Context, tasks []Task, o Options) ([]result.Cell, er
 		})
 	}
 	return cells, group.Wait()
+}
+
+// newCells returns each task's cell as it is before it starts, and the rules that apply to it.
+func newCells(tasks []Task, o Options) ([]result.Cell, []policy.Rules) {
+	cells, rules := make([]result.Cell, len(tasks)), make([]policy.Rules, len(tasks))
+	blanks, indexes := map[*Stage]result.Cell{}, map[*Stage]*policy.Index{}
+	for i, t := range tasks {
+		s := t.Stage
+		if indexes[s] == nil {
+			blank := result.Cell{
+				Config: s.Config.Name, Compiler: compiler.Describe(s.Compiler), Target: o.Target,
+				Observation: notRun("the run ended before this cell started"), Verdict: result.Skipped,
+			}
+			if s.Config.UsesSeed(s.Compiler.Name()) {
+				blank.Seed = s.Config.Seed
+			}
+			blank.Facts = policy.ConfigFacts(s.Config).WithCompiler(blank.Compiler)
+			maps.Copy(blank.Facts, o.Facts)
+			blanks[s], indexes[s] = blank, o.Rules.Index(blank.Facts)
+		}
+		cells[i], rules[i] = blanks[s], indexes[s].For(t.Case)
+		cells[i].Case, cells[i].Check = t.Case, t.Check
+	}
+	return cells, rules
+}
+
+// casesPerJob is enough that one cell of a case has usually ended before the next begins.
+const casesPerJob = 8
+
+// inBlocks returns the order in which to start the tasks: all those of a few cases, and then those
+// of the next few. What the configurations of a case share then need not be kept for long.
+func inBlocks(tasks []Task, size int) []int {
+	var blocks [][]int
+	rank := map[string]int{}
+	for i, t := range tasks {
+		if _, seen := rank[t.Case]; !seen {
+			next := len(rank)
+			rank[t.Case] = next
+		}
+		block := rank[t.Case] / size
+		if block == len(blocks) {
+			blocks = append(blocks, nil)
+		}
+		blocks[block] = append(blocks[block], i)
+	}
+	return slices.Concat(blocks...)
 }
 
 func notRun(why string) result.Observation {

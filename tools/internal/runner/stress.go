@@ -15,18 +15,34 @@ import (
 // Stress returns the tasks that build and run each case under each configuration.
 func Stress(c compiler.Compiler, configs []config.Config, cases []*compiler.Case, store compiler.Store) []Task {
 	refs := &References{Compiler: c, Needs: c.Needs(cases), Store: store}
+	passed := &passedRuns{}
 	var tasks []Task
 	for _, stage := range Stages(c, configs, cases) {
 		for _, item := range cases {
+			shared := passed
 			tasks = append(tasks, Task{Case: item.Name, Stage: stage, Observe: func(ctx context.Context, dir string) (result.Observation, error) {
-				return stress(ctx, stage, item, refs, dir)
+				defer func() { shared = &passedRuns{} }() // A retry must really run.
+				return stress(ctx, stage, item, refs, shared, dir)
 			}})
 		}
 	}
 	return tasks
 }
 
-func stress(ctx context.Context, s *Stage, c *compiler.Case, refs *References, dir string) (result.Observation, error) {
+// passedRuns holds the output's digest for each run that passed. One that failed is always repeated.
+type passedRuns = compiler.Recent[[sha256.Size]byte, string]
+
+// runKey identifies a run and what it must print, or returns false if the run cannot be shared.
+func runKey(plan compiler.Plan, p *compiler.Program, c *compiler.Case, want, dir string) (key [sha256.Size]byte, ok bool, err error) {
+	identified, ok := plan.(compiler.Fingerprinter)
+	if !ok {
+		return key, false, nil
+	}
+	fingerprint, err := identified.Fingerprint(dir)
+	return sha256.Sum256(fmt.Appendf(nil, "%q %#v %q %q %s", fingerprint, p.Executor, p.Command, c.Name, want)), fingerprint != "", err
+}
+
+func stress(ctx context.Context, s *Stage, c *compiler.Case, refs *References, passed *passedRuns, dir string) (result.Observation, error) {
 	program, err := s.Plan.Build(ctx, c, dir)
 	if err != nil {
 		return result.Observation{}, err
@@ -46,6 +62,14 @@ func stress(ctx context.Context, s *Stage, c *compiler.Case, refs *References, d
 			return o, err
 		}
 	}
+	key, shareable, err := runKey(s.Plan, program, c, want, dir)
+	if err != nil {
+		return o, err
+	}
+	if digest, ok := passed.Get(key); ok {
+		o.Digest = digest
+		return o, nil
+	}
 	r, err := program.Run(ctx, c, dir)
 	if err != nil {
 		return o, err
@@ -60,6 +84,9 @@ func stress(ctx context.Context, s *Stage, c *compiler.Case, refs *References, d
 	} else if r.Output != want {
 		o.Outcome, o.Detail = result.WrongOutput, difference(r.Output, want, from)
 	} else {
+		if shareable {
+			passed.Put(key, o.Digest, 0)
+		}
 		return o, nil
 	}
 	o.Output, o.Expected = r.Output, want

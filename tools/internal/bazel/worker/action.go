@@ -34,6 +34,7 @@ func (s *spec) action(ctx context.Context, name, output string) error {
 		if err != nil {
 			return nil, err
 		}
+		defer compiler.Close(w.compiler)
 		c, configs, cases := w.compiler, w.configs, w.cases
 		switch name {
 		case "needs":

@@ -11,11 +11,14 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"stressgate/tools/internal/bazel/testenv"
 	"stressgate/tools/internal/result"
 )
+
+const noShortcutsFlag = "--no-shortcuts"
 
 func main() { os.Exit(run()) }
 
@@ -23,8 +26,8 @@ func run() int {
 	var s spec
 	if path := os.Getenv("STRESSGATE_SPEC"); path != "" {
 		err := result.ReadJSON(path, &s)
-		if len(os.Args) > 1 {
-			err = fmt.Errorf("the test takes no arguments, but was given %q; use --test_filter to select cases", os.Args[1:])
+		if s.noShortcuts = slices.Equal(os.Args[1:], []string{noShortcutsFlag}); len(os.Args) > 1 && !s.noShortcuts {
+			err = fmt.Errorf("the test takes no arguments but %s, and was given %q; use --test_filter to select cases", noShortcutsFlag, os.Args[1:])
 		}
 		return testenv.Main(s.Label, func(ctx context.Context, t testenv.Test) (*result.Report, error) {
 			if err != nil {

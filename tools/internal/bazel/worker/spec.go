@@ -45,6 +45,9 @@ type spec struct {
 	// Bazel is the command that runs Bazel, and NoPolicyFlag the flag that turns the policy off.
 	Bazel        string `json:"bazel"`
 	NoPolicyFlag string `json:"no_policy_flag"`
+
+	// noShortcuts comes from the test's arguments.
+	noShortcuts bool
 }
 
 // installation locates a compiler.
@@ -106,6 +109,6 @@ func (s *spec) open(ctx context.Context, kind all.Kind, in installation, store c
 	}
 	return kind.Open(ctx, compiler.Options{
 		Root: in.Root, Tools: in.Tools, Store: store, Emulator: func(name string) string { return s.Emulators[name] },
-		Timeout: cmp.Or(time.Duration(s.Timeout)*time.Second, compiler.DefaultTimeout),
+		Timeout: cmp.Or(time.Duration(s.Timeout)*time.Second, compiler.DefaultTimeout), NoShortcuts: s.noShortcuts,
 	})
 }

@@ -31,6 +31,7 @@ func (s *spec) test(ctx context.Context, t testenv.Test) (*result.Report, error)
 	if err != nil {
 		return nil, err
 	}
+	defer compiler.Close(w.compiler)
 	c, configs, cases := w.compiler, w.configs, w.cases
 	var tasks []runner.Task
 	switch s.Kind {
@@ -67,6 +68,9 @@ func (s *spec) reproduce(c result.Cell) string {
 	// An entry for a whole target is judged only by a whole run.
 	if len(c.Awaits) == 0 {
 		args = append(args, "--test_filter=^"+regexp.QuoteMeta(c.Case)+"$")
+	}
+	if s.noShortcuts {
+		args = append(args, "--test_arg="+noShortcutsFlag)
 	}
 	if s.NoPolicy || c.Verdict == result.Known {
 		args = append(args, s.NoPolicyFlag)

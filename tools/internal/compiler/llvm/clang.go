@@ -74,7 +74,7 @@ var (
 // cc1 returns the arguments that the driver would give the compiler proper, less the files. The
 // driver takes as long to start as a small case takes to compile, so it is asked once.
 func (j *job) cc1(ctx context.Context, flags []string) ([]string, error) {
-	return j.commands.Get(fmt.Sprintf("%q", flags), func() ([]string, error) {
+	ask := func() ([]string, error) {
 		clang, err := j.tool("clang")
 		if err != nil {
 			return nil, err
@@ -89,7 +89,11 @@ func (j *job) cc1(ctx context.Context, flags []string) ([]string, error) {
 			return nil, result.Failf(result.CompileError, printed, "clang does not take these flags as one compilation")
 		}
 		return withoutFiles(lines[0][1]), nil
-	})
+	}
+	if j.NoShortcuts {
+		return ask()
+	}
+	return j.commands.Get(fmt.Sprintf("%q", flags), ask)
 }
 
 func withoutFiles(line string) []string {

@@ -210,7 +210,16 @@ func (j *job) layout(ctx context.Context, machine []string) (string, error) {
 	})
 }
 
-var tailJump = regexp.MustCompile(`(?m)^\s+TCRETURN`)
+// tailJumps counts them in a listing of machine code.
+func tailJumps(listing string) string {
+	count := 0
+	for line := range strings.Lines(listing) {
+		if strings.HasPrefix(strings.TrimSpace(line), "TCRETURN") {
+			count++
+		}
+	}
+	return strconv.Itoa(count)
+}
 
 // backEnd returns llc's flags for a module.
 func (j *job) backEnd(m module) []string {
@@ -235,7 +244,7 @@ func (j *job) generate(ctx context.Context, m module) ([]byte, error) {
 	if slices.Contains(j.config.ModeNames(), "tailcall") && !j.assembly {
 		counting := s
 		counting.args = slices.Concat(s.args, []string{"-print-after=finalize-isel"})
-		counting.digest = func(listing string) string { return strconv.Itoa(len(tailJump.FindAllStringIndex(listing, -1))) }
+		counting.digest = tailJumps
 		out, err := j.run(ctx, j.dir, counting)
 		if err == nil {
 			count, _ := strconv.Atoi(out.printed)

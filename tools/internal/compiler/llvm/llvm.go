@@ -8,6 +8,7 @@ package llvm
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"maps"
 	"os"
@@ -47,7 +48,11 @@ type toolchain struct {
 	// sysroot is the directory that stands for /, or "" for the machine's own.
 	sysroot string
 
-	outputs  outputs
+	// outputs holds the steps that succeeded, for other configurations to share.
+	outputs compiler.Recent[[sha256.Size]byte, output]
+	// residents keeps the tools loaded. If it is nil, each step starts a process.
+	residents *proc.Residents
+
 	targets  compiler.Memo[config.Machine, *target]
 	commands compiler.Memo[string, []string]
 	layouts  compiler.Memo[string, string]
@@ -125,7 +130,7 @@ func open(ctx context.Context, o compiler.Options, root string) (compiler.Compil
 	if t.major, _ = strconv.Atoi(m[2]); t.major < oldest {
 		return nil, fmt.Errorf("%s is LLVM %s; use %d or later", o.Root, t.version, oldest)
 	}
-	return t, nil
+	return t, t.keepResident()
 }
 
 func (t *toolchain) Name() string    { return Name }

@@ -3,15 +3,15 @@ package llvm
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 
 	"stressgate/tools/internal/compiler"
 	"stressgate/tools/internal/proc"
@@ -39,15 +39,9 @@ type step struct {
 type output struct {
 	data    []byte
 	printed string
-}
-
-// maxShared bounds the memory that outputs take. Past it, steps are simply repeated.
-const maxShared = 256 << 20
-
-// outputs lets configurations share the steps that succeeded.
-type outputs struct {
-	known sync.Map
-	size  atomic.Int64
+	// stripped means that LLVM dropped debug information that its verifier rejects, and went on.
+	// Whether that is a failure depends on the configuration.
+	stripped bool
 }
 
 func (s step) key() [sha256.Size]byte {
@@ -61,58 +55,76 @@ func (s step) key() [sha256.Size]byte {
 }
 
 // run runs a step in dir, unless another configuration has run the very same one. A plan that
-// asks twice is retrying a cell, and gets a real second attempt.
+// asks twice is retrying a cell, and gets a real second attempt, in a new process.
 func (p *plan) run(ctx context.Context, dir string, s step) (output, error) {
-	key := s.key()
-	if _, again := p.asked.LoadOrStore(key, true); !again {
-		if out, ok := p.outputs.known.Load(key); ok {
-			return out.(output), nil
-		}
+	if p.NoShortcuts {
+		return p.execute(ctx, dir, s, proc.Run)
 	}
+	key := s.key()
+	if _, again := p.asked.LoadOrStore(key, true); again {
+		return p.execute(ctx, dir, s, proc.Run)
+	}
+	if out, ok := p.outputs.Get(key); ok && !out.stripped {
+		return out, nil
+	}
+	out, err := p.execute(ctx, dir, s, p.residents.Run)
+	if err == nil {
+		p.outputs.Put(key, out, len(out.data)+len(out.printed))
+	}
+	return out, err
+}
+
+func (p *plan) execute(ctx context.Context, dir string, s step, run func(context.Context, proc.Command) (proc.Result, error)) (output, error) {
 	tool, err := p.tool(s.tool)
 	if err != nil {
 		return output{}, err
 	}
 	dir = filepath.Join(dir, "src")
-	// The empty output replaces that of the step before.
-	inputs := files{outputName: nil}
-	maps.Copy(inputs, s.inputs)
-	if err := (&compiler.Context{Files: inputs}).Write(dir); err != nil {
+	if err := writeInputs(dir, s.inputs); err != nil {
 		return output{}, err
 	}
 	command := proc.Command{Args: slices.Concat([]string{tool}, s.args, []string{"-o", outputName}), Dir: dir, Env: p.env(), Timeout: p.Timeout}
-	printed, err := compiler.Step(ctx, s.tool, command, diagnose)
+	r, err := run(ctx, command)
 	if err != nil {
 		return output{}, err
 	}
-	// LLVM drops debug information that its verifier rejects, and goes on.
-	if p.config.Verify && strippedMark.MatchString(printed) {
-		return output{}, result.Failf(result.VerifierFailure, printed, "%s found invalid debug information", s.tool)
+	if f := compiler.StepEnding(s.tool, command, r, diagnose); f != nil {
+		return output{}, f
+	}
+	out := output{stripped: strings.Contains(r.Output, strippedMark)}
+	if p.config.Verify && out.stripped {
+		return output{}, result.Failf(result.VerifierFailure, r.Output, "%s found invalid debug information", s.tool)
 	}
 	if err := compiler.Produced(s.tool, filepath.Join(dir, outputName)); err != nil {
 		return output{}, err
 	}
-	var out output
 	if s.digest != nil {
-		out.printed = s.digest(printed)
+		out.printed = s.digest(r.Output)
 	}
-	if out.data, err = os.ReadFile(filepath.Join(dir, outputName)); err != nil {
-		return output{}, err
-	}
-	if p.outputs.size.Add(int64(len(out.data))) <= maxShared {
-		p.outputs.known.Store(key, out)
-	}
-	return out, nil
+	out.data, err = os.ReadFile(filepath.Join(dir, outputName))
+	return out, err
 }
+
+// writeInputs also removes the output of the step before. To overwrite it would make ext4 write to the disk.
+func writeInputs(dir string, inputs files) error {
+	if err := os.MkdirAll(filepath.Join(dir, scratch), 0o777); err != nil {
+		return err
+	}
+	if err := os.Remove(filepath.Join(dir, outputName)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return (&compiler.Context{Files: inputs}).Write(dir)
+}
+
+const strippedMark = "warning: ignoring invalid debug info"
 
 var (
 	machineMark  = regexp.MustCompile(`(?m)^\*\*\* Bad machine code`)
 	verifierMark = regexp.MustCompile(`(?m)^(LLVM ERROR|fatal error: error in backend): Broken (module|function)|` +
 		`^\S*(opt|llc): .*(input module (is broken|cannot be verified)|does not verify)`)
 	// parserMark is how opt and llc report IR that they cannot read.
-	parserMark   = regexp.MustCompile(`(?m)^.*\b(opt|llc): .*\.(ll:\d+:\d+|bc): error: `)
-	strippedMark = regexp.MustCompile(`(?m)^.*warning: ignoring invalid debug info`)
-	crashMark    = regexp.MustCompile(`(?m)^(PLEASE submit a bug report|Stack dump:|LLVM ERROR: |fatal error: error in backend|UNREACHABLE executed)`)
+	parserMark = regexp.MustCompile(`(?m)^.*\b(opt|llc): .*\.(ll:\d+:\d+|bc): error: `)
+	crashMark  = regexp.MustCompile(`(?m)^(PLEASE submit a bug report|Stack dump:|LLVM ERROR: |fatal error: error in backend|UNREACHABLE executed)`)
 	// frame is a line of a stack trace, which without symbols is only addresses.
 	frame = regexp.MustCompile(`(?m)^(Stack dump without symbol names.*|\s*#?\d+ +(\S+ +)?0x[0-9a-f]{8,}.*)\n`)
 )
