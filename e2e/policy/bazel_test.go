@@ -20,6 +20,7 @@ stress_suite(name = "suite", srcs = ["a.go", "b.go"], configs = ["default", "arm
 		"plain/BUILD.bazel": "load(\":rule.bzl\", \"plain_test\")\nplain_test(name = \"t\")\n",
 		"plain/rule.bzl":    "plain_test = rule(implementation = lambda ctx: [], test = True)\n",
 		"s/a.go":            "", "s/b.go": "", "s/unlisted.go": "", "broken/BUILD.bazel": "(",
+		"s/old.go": "", "g/moved.go": "",
 		known: "known_issues:\n" + good,
 	})
 	d := b.Dir
@@ -43,6 +44,17 @@ stress_suite(name = "suite", srcs = ["a.go", "b.go"], configs = ["default", "arm
 	same(t, "known_issues:\n"+good+plain, d.Read(known))
 	policy(d, "prune", "--results", "one.json", "--results", "two.json").Exits(0)
 	same(t, "known_issues:\n"+plain, d.Read(known))
+
+	// Both files are gone from the checkout, but one is now generated.
+	moved := entry("moved", "cases: g/moved.go"+skip)
+	d.Shell("rm s/old.go g/moved.go").Exits(0)
+	d.Write(files{known: "known_issues:\n" + moved + entry("old", "cases: s/old.go"+skip), "g/BUILD.bazel": `load("@stressgate//rules:defs.bzl", "stress_suite")
+genrule(name = "make", outs = ["moved.go"], cmd = "touch $@")
+stress_suite(name = "suite", srcs = ["moved.go"], configs = ["default"])
+`})
+	policy(d, "prune").Exits(0).Prints("removed entry old", "kept entry moved")
+	d.Write(files{known: "known_issues:\n" + entry("moved", "tests: //g/..., cases: g/moved.go"+skip)})
+	policy(d, "prune").Exits(0).Prints("removed 0 of 1")
 
 	d.Write(files{known: "known_issues:\n" + entry("broken", "tests: //broken:t"+skip)})
 	policy(d, "prune").Exits(2).Complains("bazel query", "--no-bazel")

@@ -122,9 +122,32 @@ func TestPrune(t *testing.T) {
 		"two.json": results(t, stress("a.go", "x86-tailcall", "pass"), stress("a.go", "x86+minopts", "pass"),
 			stress("a.go", "arm64", "compiled"), stress("b.go", "default", "pass")),
 	})
+	deleteSource(d, "deleted.go")
 	policy(d, "prune", "--results", "one.json", "--results", "bad.json").Exits(2).Complains("bad.json", "--results takes")
 	policy(d, "prune", "--results", "one.json", "--results", "two.json").Exits(0).
 		Prints("passing where os is darwin", "no result shows c.go passing", "not a Bazel workspace", "removed 4 of 19")
+	same(t, "known_issues:\n"+stay, d.Read(known))
+}
+
+// deleteSource leaves a file in the history only.
+func deleteSource(d *harness.Dir, name string) {
+	d.Write(files{name: ""})
+	commit(d, "2027-01-01")
+	d.Exec("rm", name).Exits(0)
+}
+
+func TestPruneKeepsWhatABuildMayGenerate(t *testing.T) {
+	stay := entry("generated", "cases: gen/a.go, "+fails) +
+		entry("glob", "cases: 'gen/*.c', "+fails) +
+		entry("with-tests", "tests: //gen:s, cases: gen/a.go, "+fails) +
+		entry("half-passes", "cases: [a.go, gen/a.go], "+fails) +
+		entry("once-written", "cases: pkg/sub/a.go, "+fails) // Only Bazel could say that it is not generated now.
+	d := workspace(t, files{"a.go": "", "gen/make.sh": "", "pkg/BUILD": "", known: "known_issues:\n" + stay + entry("deleted", "cases: 'old/**/*.go', "+fails),
+		"results.json": results(t, cell{"case": "a.go", "config": "default", "outcome": "pass", "executed": "native", "verdict": "pass"})})
+	deleteSource(d, "old/é/a.go")
+	deleteSource(d, "pkg/sub/a.go")
+	policy(d, "prune").Exits(0).Prints("removed entry deleted", "kept entry generated", "there is no file gen/a.go, but a build may generate it")
+	policy(d, "prune", "--results", "results.json").Exits(0).Prints("removed 0 of 5")
 	same(t, "known_issues:\n"+stay, d.Read(known))
 }
 
@@ -165,6 +188,7 @@ func TestEditsLeaveOtherLines(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			d := workspace(t, files{"real.yaml": save(styled), "a.go": ""})
 			d.Shell("chmod 640 real.yaml && mkdir policies && ln -s ../real.yaml " + known).Exits(0)
+			deleteSource(d, "gone.go")
 			want := styled
 			check := func(old, now string) {
 				t.Helper()

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/google/renameio/v2"
@@ -13,6 +14,7 @@ import (
 
 	"stressgate/tools/internal/bazel/bep"
 	"stressgate/tools/internal/console"
+	"stressgate/tools/internal/fileio"
 	"stressgate/tools/internal/gate"
 	"stressgate/tools/internal/policy"
 	"stressgate/tools/internal/policy/diff"
@@ -20,6 +22,8 @@ import (
 	"stressgate/tools/internal/policy/scope"
 	"stressgate/tools/internal/yamlfile"
 )
+
+var affectedLimit = fileio.Limit{Bytes: 256 << 20, Remedy: "list patterns such as //package/..., or leave --affected out"}
 
 type gateCommand struct {
 	*app
@@ -124,7 +128,7 @@ func (g *gateCommand) input(ctx context.Context, w *workspace) (in *gate.Input, 
 	}
 	in = &gate.Input{Policy: p, Today: today}
 	if g.affected != "" {
-		data, err := os.ReadFile(g.affected)
+		data, err := affectedLimit.Read(g.affected)
 		if err != nil {
 			return nil, err
 		}
@@ -211,9 +215,9 @@ func (g *gateCommand) pack(events, output string) error {
 		return err
 	}
 	defer stream.Close()
-	packed, err := renameio.NewPendingFile(output, renameio.WithPermissions(0o666))
+	packed, err := renameio.NewPendingFile(output, renameio.WithPermissions(0o666), renameio.WithTempDir(filepath.Dir(output)))
 	if err != nil {
-		return err
+		return fileio.CannotWrite(output, err)
 	}
 	defer func() { _ = packed.Cleanup() }()
 	lost, err := build.Pack(stream, packed)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -61,7 +60,7 @@ func (a *app) policySubcommand(cmd *cobra.Command, run func(context.Context, *po
 			return err
 		}
 		if r.edits {
-			unlock, err := edit.Lock(r.workspace.root)
+			unlock, err := edit.Lock(cmd.Context(), r.workspace.root)
 			if err != nil {
 				return err
 			}
@@ -120,7 +119,7 @@ func entryCount(n int) string {
 func (r *policyRun) results() (*scope.Results, error) {
 	var reports []*result.Report
 	for _, path := range r.resultFiles {
-		data, err := os.ReadFile(path)
+		data, err := result.Limit.Read(path)
 		if err != nil {
 			return nil, err
 		}
@@ -143,6 +142,10 @@ func (r *policyRun) save(editor *edit.Editor) error {
 
 // write makes some changes, or with --diff shows them.
 func (r *policyRun) write(changes []edit.Change) error {
+	// What led to the changes may have been cut short too.
+	if err := context.Cause(r.cmd.Context()); err != nil {
+		return fmt.Errorf("%w, so nothing was written", err)
+	}
 	if !r.dryRun {
 		return edit.Write(changes)
 	}

@@ -270,7 +270,7 @@ func runPolicyPrune(ctx context.Context, r *policyRun, ids []string) error {
 	if err != nil {
 		return err
 	}
-	decisions := prune.Decide(entries, l.Inventory, results)
+	decisions := prune.Decide(entries, l.Inventory, results, r.deleted(ctx))
 	var unneeded []*policy.Entry
 	for _, d := range decisions {
 		if d.Remove {
@@ -289,7 +289,7 @@ func runPolicyPrune(ctx context.Context, r *policyRun, ids []string) error {
 			err = errBlocked
 		case d.Remove:
 			r.report("removed %s: %s", name, d.Why)
-		case len(r.resultFiles) > 0 && d.Entry.Action != policy.Unsupported:
+		case d.Doubted || len(r.resultFiles) > 0 && d.Entry.Action != policy.Unsupported:
 			r.report("kept %s: %s", name, d.Why)
 		}
 	}

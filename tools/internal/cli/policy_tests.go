@@ -9,12 +9,14 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"stressgate/tools/internal/bazel/query"
 	"stressgate/tools/internal/compiler/all"
 	"stressgate/tools/internal/gate"
 	"stressgate/tools/internal/label"
 	"stressgate/tools/internal/policy"
+	"stressgate/tools/internal/policy/history"
 	"stressgate/tools/internal/policy/scope"
 )
 
@@ -128,4 +130,33 @@ func (l listing) describe(w *workspace) {
 		}
 	}
 	l.SetTests(tests, suites)
+}
+
+// deleted returns the test of whether a source that is not among the files is gone for good: git
+// once had it, and no suite in its package has sources that only a build could list.
+func (r *policyRun) deleted(ctx context.Context) func(policy.Glob) bool {
+	open := sync.OnceValues(func() (*history.Repo, error) { return history.Open(ctx, r.workspace.root) })
+	generates := map[label.Pattern]bool{}
+	return func(glob policy.Glob) bool {
+		if repo, err := open(); err != nil || !repo.Tracked(ctx, glob) {
+			return false
+		}
+		pkg := enclosingPackage(r.workspace, glob)
+		if _, asked := generates[pkg]; !asked && pkg != "" {
+			l, _ := r.list(ctx, []*policy.Entry{{Rule: policy.Rule{Tests: []label.Pattern{pkg}}}})
+			generates[pkg] = !l.Listed || slices.ContainsFunc(l.tests, func(t query.Test) bool { return t.Own && t.MoreSources })
+		}
+		return !generates[pkg]
+	}
+}
+
+// enclosingPackage returns the tests of the package that a glob's files would be in, or "".
+func enclosingPackage(w *workspace, glob policy.Glob) label.Pattern {
+	dir, _, _ := strings.Cut(string(glob), "*")
+	for dir = "/" + dir + "_"; dir != "/"; {
+		if dir = filepath.Dir(dir); exists(filepath.Join(w.root, dir, "BUILD")) || exists(filepath.Join(w.root, dir, "BUILD.bazel")) {
+			return label.Pattern("/" + dir + ":all")
+		}
+	}
+	return ""
 }

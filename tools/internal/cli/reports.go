@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"stressgate/tools/internal/console"
+	"stressgate/tools/internal/fileio"
 	"stressgate/tools/internal/gate"
 	"stressgate/tools/internal/policy"
 	"stressgate/tools/internal/report"
@@ -70,7 +71,7 @@ func writeReport(path string, render func(io.Writer) error) error {
 	if err := render(&text); err != nil {
 		return err
 	}
-	return os.WriteFile(path, text.Bytes(), 0o666)
+	return fileio.Write(path, text.Bytes())
 }
 
 // complain prints a command's error. If the command makes annotations, mistakes in YAML files get them.

@@ -5,12 +5,8 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 )
-
-// MaxBytes is the largest report that Read accepts.
-const MaxBytes = 256 << 20
 
 // Suite is a <testsuite> or a <testsuites>: producers nest them freely.
 type Suite struct {
@@ -55,6 +51,8 @@ type Message struct {
 	Message string `xml:"message,attr,omitempty"`
 	Type    string `xml:"type,attr,omitempty"`
 	Text    string `xml:",chardata"`
+	// joined holds Text once there are several, since a check in a loop can fail very many times.
+	joined *strings.Builder
 }
 
 // UnmarshalXML keeps the text of all of a case's failures, where there are several.
@@ -64,9 +62,14 @@ func (m *Message) UnmarshalXML(d *xml.Decoder, start xml.StartElement) error {
 	err := d.DecodeElement(&next, &start)
 	if *m == (Message{}) {
 		*m = Message(next)
-	} else {
-		m.Text += "\n" + (*Message)(&next).String()
+		return err
 	}
+	if m.joined == nil {
+		m.joined = &strings.Builder{}
+		m.joined.WriteString(m.Text)
+	}
+	m.joined.WriteString("\n" + (*Message)(&next).String())
+	m.Text = m.joined.String()
 	return err
 }
 
@@ -105,34 +108,6 @@ func (s *Suite) Property(name string) (string, bool) {
 		}
 	}
 	return "", false
-}
-
-// Read reads a report.
-func Read(path string) (*Suite, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	if info, err := f.Stat(); err == nil && info.Size() > MaxBytes {
-		return nil, fmt.Errorf("%s is larger than %d MiB; shard the test", path, MaxBytes>>20)
-	}
-	return Decode(path, f)
-}
-
-// Decode reads a report from a stream, which messages call path.
-func Decode(path string, r io.Reader) (*Suite, error) {
-	var root Suite
-	decoder := xml.NewDecoder(r)
-	// Producers declare "utf8" or "us-ascii" too. Bytes that are not UTF-8 are still refused.
-	decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
-	if err := decoder.Decode(&root); err != nil {
-		return nil, fmt.Errorf("%s is not JUnit XML: %w", path, err)
-	}
-	if name := root.XMLName.Local; name != "testsuites" && name != "testsuite" {
-		return nil, fmt.Errorf("%s is not JUnit XML: its root is <%s>", path, name)
-	}
-	return &root, nil
 }
 
 // Write writes one suite as a report, with its counts filled in.

@@ -39,7 +39,7 @@ func ParsePattern(text string) (Pattern, error) {
 	case strings.ContainsAny(text, " \t\n,\"\\"):
 		return "", fmt.Errorf("%q is not one label; write several as a list", text)
 	case strings.Contains(dir, "...") || pkg != "" && path.Clean("/"+pkg) != "/"+pkg,
-		named && (name == "" || strings.Contains(name, ":") || recursive && name != "all"),
+		named && (name == "" || strings.Contains(name, ":") || strings.HasSuffix(name, "/...") || recursive && name != "all"),
 		!named && pkg == "":
 		return "", fmt.Errorf("%q is malformed; write //package:name, //package/... or //package:all", text)
 	case recursive:

@@ -18,8 +18,19 @@ import (
 // DefaultAttempts is how often a flaky cell runs unless its entry says otherwise.
 const DefaultAttempts = 3
 
+// Limits on a policy, beyond those on its YAML.
+const (
+	// MaxPlaces limits the sum, over the entries, of their tests times their cases.
+	MaxPlaces = 2_000_000
+	// MaxValues limits the values of one variable.
+	MaxValues = 10_000
+	// MaxPattern limits the bytes of a glob.
+	MaxPattern = 64 << 10
+)
+
 type parser struct {
 	*Policy
+	places int
 	// vocabulary maps each "when" key to the function that checks a value and makes it canonical.
 	vocabulary map[string]func(string) (string, error)
 }
@@ -50,6 +61,10 @@ func (p *parser) variables(node yamlfile.Node) {
 			if text := value.Text(); !slices.Contains(p.Variables[name], text) {
 				p.Variables[name] = append(p.Variables[name], text)
 			}
+			if len(p.Variables[name]) > MaxValues {
+				value.Errorf("variable %q has more than %d values; split it into several", name, MaxValues)
+				break
+			}
 		}
 		p.vocabulary[name] = func(value string) (string, error) { return value, p.CheckVariable(name, value) }
 	}
@@ -76,13 +91,17 @@ func (p *parser) entries(list []yamlfile.Node, read func(yamlfile.Node, *Entry, 
 			"when":   func(n yamlfile.Node) { e.When = p.condition(n) },
 			"cases": func(n yamlfile.Node) {
 				for _, item := range n.Some() {
-					e.Cases = append(e.Cases, yamlfile.Parsed(item, parseGlob))
+					e.Cases = append(e.Cases, yamlfile.Parsed(item, ParseGlob))
 				}
 			},
 		})
 		require(node, has, "reason", "say what goes wrong, in a sentence")
 		if !has["tests"] && !has["cases"] {
 			node.Errorf("the entry names nothing; add \"tests\" (Bazel labels), \"cases\" (paths) or both")
+		}
+		if p.places += max(len(e.Tests), 1) * max(len(e.Cases), 1); p.places > MaxPlaces {
+			node.Errorf("with this entry the policy names more than %d pairs of a test and a case; list less, with globs and patterns", MaxPlaces)
+			return
 		}
 		p.Entries = append(p.Entries, e)
 	}
@@ -210,14 +229,22 @@ func builtinVocabulary(catalog *config.Catalog) map[string]func(string) (string,
 	}
 }
 
-func parseGlob(text string) (Glob, error) {
+// ParseGlob checks an item of "cases".
+func ParseGlob(text string) (Glob, error) {
+	if len(text) > MaxPattern {
+		return "", fmt.Errorf("the case's name is longer than %d KiB; end it sooner, with **", MaxPattern>>10)
+	}
 	if strings.HasPrefix(text, "//") {
 		return "", fmt.Errorf("%q is a label; put it under \"tests\", or write the case's path from the workspace root", text)
 	}
 	if strings.Contains(text, `\`) && path.Ext(text) != "" && !strings.Contains(text, "/") {
 		return "", fmt.Errorf("%q has backslashes; write paths with /", text)
 	}
-	return Glob(strings.TrimPrefix(text, "./")), nil
+	glob := strings.TrimPrefix(text, "./")
+	if strings.TrimSpace(glob) == "" {
+		return "", fmt.Errorf("%q names no case; write a path, or ** for every case", text)
+	}
+	return Glob(glob), nil
 }
 
 // ParseIssue checks that text is a link.

@@ -97,7 +97,7 @@ func IsFile(name string) bool {
 
 // Find lists the policy files under some directories, named from the workspace root.
 func Find(root string, dirs []string) ([]File, error) {
-	var files []File
+	w := walker{root: root}
 	for _, dir := range dirs {
 		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 			return nil, fmt.Errorf("%s is not a directory; --policy takes a directory of YAML files", dir)
@@ -106,25 +106,37 @@ func Find(root string, dirs []string) ([]File, error) {
 		if err != nil {
 			return nil, err
 		}
-		if files, err = walk(root, dir, 0, files); err != nil {
+		if err := w.walk(dir, 0); err != nil {
 			return nil, err
 		}
 	}
-	slices.SortFunc(files, func(a, b File) int { return strings.Compare(a.Name, b.Name) })
-	return slices.Compact(files), nil
+	slices.SortFunc(w.files, func(a, b File) int { return strings.Compare(a.Name, b.Name) })
+	return slices.Compact(w.files), nil
 }
 
 // MaxDirDepth ends a loop of links. rules/private/policy_repository.bzl has the same limit.
 const MaxDirDepth = 16
 
+// MaxDirEntries limits the files and directories of any kind under the policy's directories.
+const MaxDirEntries = 100_000
+
+type walker struct {
+	root  string
+	files []File
+	seen  int
+}
+
 // walk follows links, as Bazel does, so that the gate and the tests see the same files.
-func walk(root, dir string, depth int, files []File) ([]File, error) {
+func (w *walker) walk(dir string, depth int) error {
 	if depth >= MaxDirDepth {
-		return nil, fmt.Errorf("%s: policy directories nest deeper than %d; look for a link that loops", dir, MaxDirDepth)
+		return fmt.Errorf("%s: policy directories nest deeper than %d; look for a link that loops", dir, MaxDirDepth)
 	}
 	entries, err := os.ReadDir(dir)
 	if err != nil {
-		return nil, err
+		return err
+	}
+	if w.seen += len(entries); w.seen > MaxDirEntries {
+		return fmt.Errorf("%s: the policy's directories hold more than %d files; keep the policy in a directory of its own", dir, MaxDirEntries)
 	}
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
@@ -134,18 +146,18 @@ func walk(root, dir string, depth int, files []File) ([]File, error) {
 			isDir = err == nil && info.IsDir()
 		}
 		if isDir && !strings.HasPrefix(entry.Name(), ".") {
-			if files, err = walk(root, path, depth+1, files); err != nil {
-				return nil, err
+			if err := w.walk(path, depth+1); err != nil {
+				return err
 			}
 		} else if IsFile(path) {
 			name := path
-			if rel, err := filepath.Rel(root, path); err == nil && filepath.IsLocal(rel) {
+			if rel, err := filepath.Rel(w.root, path); err == nil && filepath.IsLocal(rel) {
 				name = rel
 			}
-			files = append(files, File{name, path})
+			w.files = append(w.files, File{name, path})
 		}
 	}
-	return files, nil
+	return nil
 }
 
 // Load reads policy files. The error lists every mistake in them.
@@ -165,11 +177,15 @@ func LoadFrom(files []File, catalog *config.Catalog, read func(path string) ([]b
 		vocabulary: builtinVocabulary(catalog),
 	}
 	var docs []yamlfile.Node
+	var set yamlfile.Set
 	for _, f := range files {
+		if set.Full() {
+			break
+		}
 		if data, err := read(f.Path); err != nil {
 			errs.Add(yamlfile.Pos{File: f.Name}, "%v", err)
 		} else {
-			docs = append(docs, yamlfile.Parse(f.Name, data, &errs)...)
+			docs = append(docs, set.Parse(f.Name, data, &errs)...)
 		}
 	}
 	p.documents(docs)

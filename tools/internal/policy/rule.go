@@ -62,7 +62,11 @@ func (g Glob) Matches(name string) bool {
 	if !ok {
 		// The slash in front lets a leading **/ stand for no directory, as /**/ does.
 		wildcards := strings.NewReplacer(`/\*\*/`, `/(?:.*/)?`, `\*\*`, `.*`, `\*`, `[^/]*`)
-		text := wildcards.Replace(regexp.QuoteMeta("/" + strings.ToValidUTF8(string(g), "\ufffd")))
+		text := "/" + strings.ToValidUTF8(string(g), "\ufffd")
+		for strings.Contains(text, "/**/**/") {
+			text = strings.ReplaceAll(text, "/**/**/", "/**/")
+		}
+		text = wildcards.Replace(regexp.QuoteMeta(text))
 		pattern, _ = globPatterns.LoadOrStore(g, regexp.MustCompile("(?s)^"+text+"$"))
 	}
 	return pattern.(*regexp.Regexp).MatchString("/" + name)

@@ -1,5 +1,5 @@
-// Package proc runs a process with a time limit and an output limit, and leaves nothing of it
-// running.
+// Package proc runs a process with limits on its time, its output and its files, and leaves
+// nothing of it running.
 package proc
 
 import (
@@ -19,6 +19,12 @@ import (
 // MaxOutput is the most that a process may print before it is ended.
 const MaxOutput = 16 << 20
 
+// MaxListing is the same for what goes to Command.Stdout.
+const MaxListing = 1 << 30
+
+// watchTime is the least time between two looks at a scratch directory. Few processes live so long.
+const watchTime = 250 * time.Millisecond
+
 // drainTime is how long output is awaited from descendants that could not be ended.
 const drainTime = 2 * time.Second
 
@@ -33,7 +39,8 @@ type Command struct {
 	Timeout time.Duration
 	// Stdout, if set, takes standard output in place of Result.Output.
 	Stdout io.Writer
-	// Untrusted also hunts down descendants that left the process group.
+	// Untrusted also hunts down descendants that left the process group. If Dir is a scratch
+	// directory, it may hold only MaxScratch.
 	Untrusted bool
 }
 
@@ -45,15 +52,20 @@ type Result struct {
 	Code     int
 	Signal   syscall.Signal
 	TimedOut bool
-	// Flooded means that it printed more than MaxOutput.
+	// Flooded means that it printed more than MaxOutput, or MaxListing.
 	Flooded bool
+	// Overfull means that it was ended for keeping more than MaxScratch in its directory.
+	Overfull bool
 }
 
 // OK reports whether the process ran to its end and exited 0.
-func (r Result) OK() bool { return r.Code == 0 && !r.TimedOut && !r.Flooded }
+func (r Result) OK() bool { return r.Code == 0 && !r.TimedOut && !r.Flooded && !r.Overfull }
 
 // Status describes the exit code or signal.
 func (r Result) Status() string {
+	if r.Overfull {
+		return fmt.Sprintf("more than %d GiB of files in its directory", MaxScratch>>30)
+	}
 	if r.Signal != 0 {
 		return "signal: " + r.Signal.String()
 	}
@@ -62,21 +74,11 @@ func (r Result) Status() string {
 
 var serial atomic.Int64
 
-// Run runs the command to its end. The error is for a process that could not start, or a
-// cancelled context.
+// Run runs the command to its end. The error is for a process that could not start, a tool that met
+// a full disk, or a cancelled context.
 func Run(ctx context.Context, c Command) (Result, error) {
 	if ctx.Err() != nil {
 		return Result{}, context.Cause(ctx)
-	}
-	cmd := &exec.Cmd{Path: c.Args[0], Args: c.Args, Dir: c.Dir, SysProcAttr: ownGroup(), WaitDelay: drainTime}
-	cmd.Env = append([]string{}, c.Env...)
-	// The mark has a fixed length, so that it does not move the program's stack.
-	mark := fmt.Sprintf("STRESSGATE_PROCESS=%08x%08x", os.Getpid(), serial.Add(1))
-	if c.Untrusted {
-		cmd.Env = append(cmd.Env, mark)
-	}
-	if c.Stdin != "" {
-		cmd.Stdin = strings.NewReader(c.Stdin)
 	}
 	// With a pipe of our own, Wait returns when the process exits, even if a child holds the pipe.
 	r, w, err := os.Pipe()
@@ -84,44 +86,41 @@ func Run(ctx context.Context, c Command) (Result, error) {
 		return Result{}, err
 	}
 	defer r.Close()
-	cmd.Stdout, cmd.Stderr = w, w
-	if c.Stdout != nil {
-		cmd.Stdout = c.Stdout
+	// A process is ended by cancelling this, from whichever goroutine finds the cause.
+	running, end := context.WithCancel(ctx)
+	defer end()
+	output, listing := &bytes.Buffer{}, &cappedWriter{c.Stdout, MaxListing, end}
+	var mark string
+	if c.Untrusted {
+		// The mark has a fixed length, so that it does not move the program's stack.
+		mark = fmt.Sprintf("STRESSGATE_PROCESS=%08x%08x", os.Getpid(), serial.Add(1))
 	}
-	if err := errors.Join(cmd.Start(), w.Close()); err != nil {
+	cmd, err := c.launch(w, listing, mark)
+	_ = w.Close() // Nothing was written to it here.
+	if err != nil {
 		return Result{}, err
 	}
 
-	var output bytes.Buffer
-	flooded, drained, exited := make(chan struct{}), make(chan struct{}), make(chan struct{})
+	drained := make(chan struct{})
 	go func() {
 		defer close(drained)
 		if n, _ := output.ReadFrom(io.LimitReader(r, MaxOutput+1)); n > MaxOutput {
-			close(flooded)
+			end()
 		}
 	}()
-	var waitErr error
+	exited := make(chan error, 1)
 	go func() {
-		defer close(exited)
-		waitErr = cmd.Wait()
+		exited <- cmd.Wait()
+		end()
 	}()
 
-	var res Result
-	timer := time.NewTimer(c.Timeout)
-	defer timer.Stop()
-	select {
-	case <-exited:
-	case <-flooded:
-	case <-ctx.Done():
-	case <-timer.C:
-		res.TimedOut = true
-	}
+	res := c.supervise(running)
 	if c.Untrusted {
-		killStrays(cmd.Process.Pid, mark)
+		killStrays(cmd.Process.Pid, mark, r)
 	}
 	_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // The group is usually gone already.
 	_ = cmd.Process.Kill()                              // It may have moved to another group.
-	<-exited
+	waitErr := <-exited
 	_ = r.SetReadDeadline(time.Now().Add(drainTime))
 	<-drained
 
@@ -131,9 +130,81 @@ func Run(ctx context.Context, c Command) (Result, error) {
 	if cmd.ProcessState == nil {
 		return Result{}, waitErr
 	}
-	res.Output, res.Flooded, res.Code = output.String(), output.Len() > MaxOutput, cmd.ProcessState.ExitCode()
+	res.Output, res.Flooded, res.Code = output.String(), output.Len() > MaxOutput || listing.room < 0, cmd.ProcessState.ExitCode()
 	if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 		res.Signal = status.Signal()
 	}
+	if res.Overfull {
+		res.Code = -1 // It may have exited while its files were counted.
+	}
+	if !res.OK() && !c.Untrusted {
+		return res, fullDisk(c.Dir, res.Output)
+	}
 	return res, nil
+}
+
+func (c Command) launch(output *os.File, listing io.Writer, mark string) (*exec.Cmd, error) {
+	env := append(make([]string, 0, len(c.Env)+1), c.Env...)
+	if mark != "" {
+		env = append(env, mark)
+	}
+	for pause := time.Millisecond; ; pause *= 2 {
+		cmd := &exec.Cmd{Path: c.Args[0], Args: c.Args, Dir: c.Dir, Env: env, Stdout: output, Stderr: output, SysProcAttr: ownGroup(), WaitDelay: drainTime}
+		if c.Stdin != "" {
+			cmd.Stdin = strings.NewReader(c.Stdin)
+		}
+		if c.Stdout != nil {
+			cmd.Stdout = listing
+		}
+		switch err := cmd.Start(); {
+		case errors.Is(err, syscall.ETXTBSY) && pause < time.Second:
+			// A program that was just written stays open in any child that is between fork and exec.
+			time.Sleep(pause)
+		case errors.Is(err, syscall.EACCES) && c.Untrusted && isScratch(c.Dir):
+			return nil, fmt.Errorf("%w; if %s is mounted noexec, set TMPDIR to another directory", err, os.TempDir())
+		default:
+			return cmd, err
+		}
+	}
+}
+
+// supervise returns when running ends, or with the limit that the process has passed.
+func (c Command) supervise(running context.Context) Result {
+	timer := time.NewTimer(c.Timeout)
+	defer timer.Stop()
+	var watch <-chan time.Time
+	if c.Untrusted {
+		watch = time.After(watchTime)
+	}
+	for {
+		select {
+		case <-running.Done():
+			return Result{}
+		case <-timer.C:
+			return Result{TimedOut: running.Err() == nil}
+		case began := <-watch:
+			if !isScratch(c.Dir) {
+				continue
+			}
+			if overfull(c.Dir) {
+				return Result{Overfull: true}
+			}
+			watch = time.After(watchTime + 4*time.Since(began))
+		}
+	}
+}
+
+// cappedWriter calls full, and fails, once it has been given more than it has room for.
+type cappedWriter struct {
+	to   io.Writer
+	room int
+	full func()
+}
+
+func (w *cappedWriter) Write(data []byte) (int, error) {
+	if w.room -= len(data); w.room < 0 {
+		w.full()
+		return 0, io.ErrShortWrite
+	}
+	return w.to.Write(data)
 }

@@ -11,26 +11,59 @@ func ownGroup() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 }
 
-// killStrays ends the processes that carry root's mark in their environment, and their
-// descendants. That finds a daemon that started a session of its own and lost its parent.
-func killStrays(root int, mark string) {
-	dir, err := os.Open("/proc")
+// killStrays ends the processes that carry root's mark in their environment or print to its pipe,
+// and their descendants. That finds a daemon that started a session of its own and lost its parent.
+func killStrays(root int, mark string, pipe *os.File) {
+	const maxRounds = 8
+	// A stray may fork and exit while it is looked for, so the pids given out meanwhile come next.
+	for round, first := 0, root; round < maxRounds; round++ {
+		last := lastPid()
+		if round > 0 && last == first-1 {
+			return
+		}
+		for _, pid := range pidsBetween(first, last) {
+			if belongs(pid, mark, pipe) {
+				signalTree(pid, syscall.SIGKILL)
+			}
+		}
+		first = last + 1
+	}
+}
+
+// pidsBetween lists the processes that got their pids from first to last. Pids are given out in a ring.
+func pidsBetween(first, last int) (pids []int) {
+	const few = 256 // To ask after this many costs less than to list them all.
+	if first <= last && last-first < few {
+		for pid := first; pid <= last; pid++ {
+			// Threads take pids too, and tgkill finds only a process's first.
+			if syscall.Tgkill(pid, pid, 0) == nil {
+				pids = append(pids, pid)
+			}
+		}
+		return pids
+	}
+	entries, _ := os.ReadDir("/proc")
+	for _, entry := range entries {
+		if pid, err := strconv.Atoi(entry.Name()); err == nil && (first > last || first <= pid && pid <= last) {
+			pids = append(pids, pid)
+		}
+	}
+	return pids
+}
+
+func belongs(pid int, mark string, pipe *os.File) bool {
+	dir := "/proc/" + strconv.Itoa(pid)
+	if env, _ := os.ReadFile(dir + "/environ"); bytes.Contains(env, []byte(mark)) {
+		return true
+	}
+	info, err := pipe.Stat()
 	if err != nil {
-		return
+		return false
 	}
-	defer dir.Close()
-	names, _ := dir.Readdirnames(0)
-	last := lastPid()
-	for _, name := range names {
-		pid, err := strconv.Atoi(name)
-		// Pids are given out in a ring, and only those since root's can be its descendants.
-		if err != nil || root <= last && (pid < root || pid > last) {
-			continue
-		}
-		if env, _ := os.ReadFile("/proc/" + name + "/environ"); bytes.Contains(env, []byte(mark)) {
-			killTree(pid)
-		}
-	}
+	name := "pipe:[" + strconv.FormatUint(info.Sys().(*syscall.Stat_t).Ino, 10) + "]"
+	stdout, _ := os.Readlink(dir + "/fd/1")
+	stderr, _ := os.Readlink(dir + "/fd/2")
+	return stdout == name || stderr == name
 }
 
 // lastPid is the most recently given pid, or 0 if that is not known.
@@ -40,7 +73,8 @@ func lastPid() int {
 	return pid
 }
 
-func killTree(pid int) {
+// signalTree sends a signal to a process and its descendants.
+func signalTree(pid int, signal syscall.Signal) {
 	_ = syscall.Kill(pid, syscall.SIGSTOP) // It must not fork while its children are listed.
 	tasks := "/proc/" + strconv.Itoa(pid) + "/task/"
 	threads, _ := os.ReadDir(tasks)
@@ -48,9 +82,10 @@ func killTree(pid int) {
 		children, _ := os.ReadFile(tasks + thread.Name() + "/children")
 		for _, field := range bytes.Fields(children) {
 			if child, err := strconv.Atoi(string(field)); err == nil {
-				killTree(child)
+				signalTree(child, signal)
 			}
 		}
 	}
-	_ = syscall.Kill(pid, syscall.SIGKILL)
+	_ = syscall.Kill(pid, signal)
+	_ = syscall.Kill(pid, syscall.SIGCONT)
 }

@@ -7,7 +7,6 @@ package replay
 
 import (
 	"archive/zip"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -19,13 +18,25 @@ import (
 
 	"stressgate/tools/internal/compiler"
 	"stressgate/tools/internal/config"
+	"stressgate/tools/internal/fileio"
+	"stressgate/tools/internal/proc"
 )
 
 // FormatVersion is the version of the collection format.
 const FormatVersion = 1
 
-// MaxFileBytes limits each file in a collection, after decompression.
-const MaxFileBytes = 256 << 20
+// Limits on a collection. The sizes are after decompression.
+const (
+	// MaxFileBytes limits each file.
+	MaxFileBytes = 256 << 20
+	// MaxContextBytes limits the files of one context, which are written out together.
+	MaxContextBytes = 4 << 30
+	// MaxTotalBytes and MaxMembers limit the whole.
+	MaxTotalBytes = 256 << 30
+	MaxMembers    = 1_000_000
+	// maxDirectoryBytes holds the zip directory of that many. It is read before they can be counted.
+	maxDirectoryBytes = 128 * MaxMembers
+)
 
 const (
 	manifestName = "manifest.json"
@@ -51,33 +62,32 @@ type Entry struct {
 type Collection struct {
 	Manifest
 	path, scratch string
-	archive       *zip.ReadCloser
+	file          *os.File
+	archive       *zip.Reader
 	entries       map[string]*zip.File
 }
 
 // Open reads and checks a collection's manifest.
 func Open(path string) (*Collection, error) {
-	archive, err := zip.OpenReader(path)
-	c := &Collection{path: path, archive: archive, entries: map[string]*zip.File{}}
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
+	file, err := os.Open(path)
+	if err != nil {
 		return nil, err
-	} else if err != nil {
-		return nil, c.damaged(err)
 	}
-	if err = c.readManifest(); err == nil {
-		c.scratch, err = os.MkdirTemp("", "stressgate-")
+	c := &Collection{path: path, file: file, entries: map[string]*zip.File{}}
+	if err = c.readDirectory(); err == nil {
+		err = c.readManifest()
 	}
 	if err == nil {
-		c.scratch, err = filepath.Abs(c.scratch)
+		c.scratch, err = proc.Scratch("")
 	}
 	if err != nil {
-		return nil, errors.Join(err, c.Close())
+		return nil, errors.Join(err, file.Close())
 	}
 	return c, nil
 }
 
 // Close releases the file, and removes the scratch directory.
-func (c *Collection) Close() error { return errors.Join(c.archive.Close(), os.RemoveAll(c.scratch)) }
+func (c *Collection) Close() error { return errors.Join(c.file.Close(), proc.RemoveAll(c.scratch)) }
 
 // Scratch implements compiler.Archive.
 func (c *Collection) Scratch() string { return c.scratch }
@@ -86,19 +96,65 @@ func (c *Collection) damaged(err error) error {
 	return fmt.Errorf("%s is damaged, or is not a collection (%w); record it again", c.path, err)
 }
 
-func (c *Collection) readManifest() error {
+func (c *Collection) tooLarge(format string, args ...any) error {
+	return fmt.Errorf("%s %s; record the build in parts", c.path, fmt.Sprintf(format, args...))
+}
+
+// meteredFile ends once it has given some bytes, unless it has been freed.
+type meteredFile struct {
+	*os.File
+	room int
+	free bool
+}
+
+func (m *meteredFile) ReadAt(data []byte, offset int64) (int, error) {
+	if !m.free {
+		if m.room -= len(data); m.room < 0 {
+			return 0, io.ErrUnexpectedEOF
+		}
+	}
+	return m.File.ReadAt(data, offset)
+}
+
+func (c *Collection) readDirectory() error {
+	info, err := c.file.Stat()
+	if err != nil {
+		return err
+	}
+	metered := &meteredFile{File: c.file, room: maxDirectoryBytes}
+	c.archive, err = zip.NewReader(metered, info.Size())
+	if metered.free = true; metered.room < 0 || err == nil && len(c.archive.File) > MaxMembers {
+		return c.tooLarge("has more than %d members", MaxMembers)
+	} else if err != nil {
+		return c.damaged(err)
+	}
+	var total uint64
 	for _, f := range c.archive.File {
 		if !fs.ValidPath(strings.TrimSuffix(f.Name, "/")) {
 			return c.damaged(fmt.Errorf("it has the path %q, outside its root", f.Name))
 		}
+		if c.entries[f.Name] != nil {
+			return c.damaged(fmt.Errorf("it has %q twice", f.Name))
+		}
+		// The zip reader fails if an entry is longer than it claims to be.
+		if f.UncompressedSize64 > MaxFileBytes {
+			return c.damaged(fmt.Errorf("%s is larger than %d MiB", f.Name, MaxFileBytes>>20))
+		}
+		if total += f.UncompressedSize64; total > MaxTotalBytes {
+			return c.tooLarge("holds more than %d GiB", MaxTotalBytes>>30)
+		}
 		c.entries[f.Name] = f
 	}
+	return nil
+}
+
+func (c *Collection) readManifest() error {
 	data, err := c.entry(manifestName)
 	if err != nil {
 		return c.damaged(err)
 	}
 	// Another version may give the other fields other types.
-	err = json.Unmarshal(data, &c.Manifest)
+	err = fileio.DecodeJSON(data, &c.Manifest)
 	switch {
 	case c.Version > FormatVersion:
 		return fmt.Errorf("%s has collection format %d, and this stressgate reads %d; upgrade stressgate", c.path, c.Version, FormatVersion)
@@ -121,10 +177,6 @@ func (c *Collection) entry(name string) ([]byte, error) {
 	f := c.entries[name]
 	if f == nil {
 		return nil, fmt.Errorf("it lacks %q", name)
-	}
-	// The zip reader fails if an entry is longer than it claims to be.
-	if f.UncompressedSize64 > MaxFileBytes {
-		return nil, fmt.Errorf("%s is larger than %d MiB", name, MaxFileBytes>>20)
 	}
 	r, err := f.Open()
 	if err != nil {
@@ -156,12 +208,21 @@ func (c *Collection) Compilation(id string) (*compiler.Compilation, error) {
 	if err != nil {
 		return nil, c.damaged(err)
 	}
+	var total uint64
+	for _, digest := range unit.Files {
+		if f := c.entries[blobDir+digest]; f != nil {
+			total += f.UncompressedSize64
+		}
+	}
+	if total > MaxContextBytes {
+		return nil, c.tooLarge("has more than %d GiB of files in context %q", MaxContextBytes>>30, unit.Name)
+	}
 	return unit, nil
 }
 
 func decode(data []byte) (*compiler.Compilation, error) {
 	var c compiler.Compilation
-	if err := json.Unmarshal(data, &c); err != nil {
+	if err := fileio.DecodeJSON(data, &c); err != nil {
 		return nil, err
 	}
 	paths := []string{filepath.Clean(c.Dir)}

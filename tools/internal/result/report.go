@@ -1,17 +1,19 @@
 package result
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
-	"os"
 	"slices"
-	"strings"
 
-	"github.com/google/renameio/v2"
+	"stressgate/tools/internal/fileio"
 )
 
 // Version is the version of the result format.
 const Version = 1
+
+// Limit bounds a file of results that is read.
+var Limit = fileio.Limit{Bytes: 512 << 20, Remedy: "split the run"}
 
 // Report is the result of a run.
 type Report struct {
@@ -41,7 +43,7 @@ func (r *Report) Conclude() {
 // Decode reads a report.
 func Decode(data []byte) (*Report, error) {
 	var r Report
-	if err := json.Unmarshal(data, &r); err != nil {
+	if err := fileio.DecodeJSON(data, &r); err != nil {
 		return nil, err
 	}
 	if r.Version != Version {
@@ -50,29 +52,25 @@ func Decode(data []byte) (*Report, error) {
 	return &r, nil
 }
 
-// WriteJSON writes a value to a file. A regular file is replaced atomically; a link or a
-// device such as /dev/stdout is written through.
+// WriteJSON writes a value to a file, as fileio.Write does.
 func WriteJSON(path string, value any) error {
-	var data strings.Builder
+	var data bytes.Buffer
 	encoder := json.NewEncoder(&data)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	if err := encoder.Encode(value); err != nil {
 		return err
 	}
-	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
-		return os.WriteFile(path, []byte(data.String()), 0o666)
-	}
-	return renameio.WriteFile(path, []byte(data.String()), 0o666)
+	return fileio.Write(path, data.Bytes())
 }
 
 // ReadJSON reads a file that WriteJSON wrote.
 func ReadJSON(path string, value any) error {
-	data, err := os.ReadFile(path)
+	data, err := Limit.Read(path)
 	if err != nil {
 		return err
 	}
-	if err := json.Unmarshal(data, value); err != nil {
+	if err := fileio.DecodeJSON(data, value); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil

@@ -26,7 +26,17 @@ func (p Pos) String() string {
 }
 
 // Errors collects every mistake in a set of files, so that one run reports them all.
-type Errors struct{ list []mistake }
+type Errors struct {
+	list []mistake
+	// more counts those past MaxMistakes.
+	more int
+}
+
+// MaxMistakes is how many mistakes are listed.
+const MaxMistakes = 1000
+
+// maxMessage bounds a message, which may quote any amount of the file.
+const maxMessage = 4 << 10
 
 type mistake struct {
 	pos  Pos
@@ -35,7 +45,15 @@ type mistake struct {
 
 // Add records a mistake.
 func (e *Errors) Add(pos Pos, format string, args ...any) {
-	e.list = append(e.list, mistake{pos, fmt.Sprintf(format, args...)})
+	if len(e.list) == MaxMistakes {
+		e.more++
+		return
+	}
+	text := fmt.Sprintf(format, args...)
+	if len(text) > maxMessage { // The remedy is at its end.
+		text = strings.ToValidUTF8(text[:maxMessage/2]+" ... "+text[len(text)-maxMessage/2:], "")
+	}
+	e.list = append(e.list, mistake{pos, text})
 }
 
 // Err returns the mistakes in file order, one a line, or nil if there are none.
@@ -53,6 +71,9 @@ func (e *Errors) Err() error {
 			seen[m] = true
 			lines = append(lines, m.pos.String()+": "+m.text)
 		}
+	}
+	if e.more > 0 {
+		lines = append(lines, fmt.Sprintf("and %d more mistakes", e.more))
 	}
 	return fmt.Errorf("%s", strings.Join(lines, "\n"))
 }

@@ -96,6 +96,8 @@ func (n Node) Fields(fields Fields) map[string]bool {
 		if read, ok := fields[key]; ok {
 			present[key] = true
 			read(p.Value)
+		} else if errs := n.src.errs; len(errs.list) == MaxMistakes {
+			errs.more++ // A suggestion takes time, and would not be shown.
 		} else {
 			p.Key.Check(Unknown("key", key, slices.Collect(maps.Keys(fields))))
 		}

@@ -5,40 +5,37 @@ package yamlfile
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
-	"os"
 	"regexp"
 	"strconv"
 
 	"gopkg.in/yaml.v3"
+
+	"stressgate/tools/internal/fileio"
 )
 
 // Limits on one file.
 const (
 	MaxBytes = 16 << 20
 	MaxDepth = 64
-	MaxNodes = 2_000_000 // after aliases are expanded
 )
 
+// Limits on the files of one Set together.
+const (
+	// MaxMarks limits the punctuation that can start a value, which is counted before any is parsed.
+	MaxMarks = 2_000_000
+	// MaxNodes and MaxText limit the values, and their bytes, after aliases are expanded.
+	MaxNodes = 4_000_000
+	MaxText  = 64 << 20
+)
+
+var fileLimit = fileio.Limit{Bytes: MaxBytes, Remedy: "split it"}
+
 // Read returns a file's bytes, refusing one over MaxBytes without reading it all.
-func Read(path string) ([]byte, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	return ReadFrom(f)
-}
+func Read(path string) ([]byte, error) { return fileLimit.Read(path) }
 
 // ReadFrom is Read for a file that is not on disk.
-func ReadFrom(r io.Reader) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(r, MaxBytes+1))
-	if err == nil && len(data) > MaxBytes {
-		err = fmt.Errorf("the file is larger than %d MiB; split it", MaxBytes>>20)
-	}
-	return data, err
-}
+func ReadFrom(r io.Reader) ([]byte, error) { return fileLimit.Stream("the file", r) }
 
 // Load parses the file at path, and calls it name in messages.
 func Load(name, path string, errs *Errors) []Node {
@@ -53,10 +50,28 @@ func Load(name, path string, errs *Errors) []Node {
 var syntaxError = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
 
 // Parse returns the documents in data that are not empty.
-func Parse(name string, data []byte, errs *Errors) []Node {
+func Parse(name string, data []byte, errs *Errors) []Node { return new(Set).Parse(name, data, errs) }
+
+// Set is some files that are in memory at once, and so share their limits.
+type Set struct{ bytes, marks, nodes, text int }
+
+// Full reports whether a file has taken the set past a limit.
+func (s *Set) Full() bool {
+	return s.marks > MaxMarks || s.nodes > MaxNodes || max(s.bytes, s.text) > MaxText
+}
+
+// Parse is Parse for one file of the set.
+func (s *Set) Parse(name string, data []byte, errs *Errors) []Node {
+	s.bytes += len(data)
+	for _, mark := range []byte(",:-?[{") {
+		s.marks += bytes.Count(data, []byte{mark})
+	}
+	if s.Full() {
+		errs.Add(Pos{File: name}, "with this file the YAML has more than %d MiB, or %d of the marks , : - ? [ {; list less, with globs and patterns", MaxText>>20, MaxMarks)
+		return nil
+	}
 	var docs []Node
 	src := &source{name, errs}
-	budget := MaxNodes
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	for {
 		var doc yaml.Node
@@ -72,8 +87,12 @@ func Parse(name string, data []byte, errs *Errors) []Node {
 			return docs
 		}
 		root := src.node(doc.Content[0])
-		if !fits(root.raw, 0, &budget) {
-			root.Errorf("the YAML nests deeper than %d levels or expands to more than %d values; use fewer aliases", MaxDepth, MaxNodes)
+		if !s.fits(root.raw, 0) {
+			if s.Full() {
+				root.Errorf("the YAML expands to more than %d values or %d MiB; use fewer aliases", MaxNodes, MaxText>>20)
+			} else {
+				root.Errorf("the YAML nests deeper than %d levels; flatten it, and look for an alias inside its own anchor", MaxDepth)
+			}
 			return docs
 		}
 		if !root.IsNull() {
@@ -83,15 +102,15 @@ func Parse(name string, data []byte, errs *Errors) []Node {
 }
 
 // fits walks the expanded tree, which also catches an alias that contains itself.
-func fits(n *yaml.Node, depth int, budget *int) bool {
-	if *budget--; *budget < 0 || depth > MaxDepth {
+func (s *Set) fits(n *yaml.Node, depth int) bool {
+	if s.nodes, s.text = s.nodes+1, s.text+len(n.Value); s.Full() || depth > MaxDepth {
 		return false
 	}
 	if n.Alias != nil {
-		return fits(n.Alias, depth+1, budget)
+		return s.fits(n.Alias, depth+1)
 	}
 	for _, child := range n.Content {
-		if !fits(child, depth+1, budget) {
+		if !s.fits(child, depth+1) {
 			return false
 		}
 	}

@@ -132,6 +132,8 @@ func (c *checker) cases(e *policy.Entry) {
 			// Its targets have been reported.
 		case presence == scope.Absent:
 			c.add(e, true, "names %s, which matches no case; correct it, or run `stressgate policy prune`", glob)
+		case presence == scope.Missing:
+			c.add(e, true, "names %s, which matches no case; correct it, run `stressgate policy prune`, or if it is generated, name its suite in \"tests\"", glob)
 		case len(e.Tests) == 0:
 			c.add(e, false, "names %s, which matches no file; unless it is a replayed compilation, correct it or add \"tests\"", glob)
 		case !slices.ContainsFunc(e.Tests, func(p label.Pattern) bool { return len(c.Results.At(scope.Place{Test: p})) == 0 }):

@@ -3,6 +3,7 @@
 package edit
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -17,17 +18,26 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"stressgate/tools/internal/config"
+	"stressgate/tools/internal/fileio"
 	"stressgate/tools/internal/policy"
 	"stressgate/tools/internal/yamlfile"
 )
 
 // Lock makes other editors of a workspace wait, so that none overwrites what another has added.
-func Lock(root string) (unlock func(), err error) {
+func Lock(ctx context.Context, root string) (unlock func(), err error) {
 	dir, err := os.Open(root)
 	if err != nil {
 		return nil, err
 	}
-	_ = syscall.Flock(int(dir.Fd()), syscall.LOCK_EX) // Some network file systems have no locks.
+	// Any other error is from a network file system that has no locks.
+	for errors.Is(syscall.Flock(int(dir.Fd()), syscall.LOCK_EX|syscall.LOCK_NB), syscall.EWOULDBLOCK) {
+		select {
+		case <-time.After(20 * time.Millisecond):
+		case <-ctx.Done():
+			_ = dir.Close()
+			return nil, fmt.Errorf("%w while another command was editing the policy, so nothing was written", context.Cause(ctx))
+		}
+	}
 	return func() { _ = dir.Close() }, nil
 }
 
@@ -38,11 +48,13 @@ type Editor struct {
 	texts   map[string]*text
 	// meant holds the entries as they should be after the edits.
 	meant []*policy.Entry
+	// settings is the rest of the policy, which no edit may change.
+	settings string
 }
 
 // New returns an editor of a policy that was loaded from files.
 func New(p *policy.Policy, files []policy.File, catalog *config.Catalog) *Editor {
-	return &Editor{slices.Clone(files), catalog, map[string]*text{}, slices.Clone(p.Entries)}
+	return &Editor{slices.Clone(files), catalog, map[string]*text{}, slices.Clone(p.Entries), settings(p)}
 }
 
 func (ed *Editor) open(name string) (*text, error) {
@@ -153,6 +165,21 @@ func identity(e *policy.Entry) string {
 	return fmt.Sprintf("%q", []any{e.ID, e.Effect(), e.Issue, e.Owner, e.Reason, e.Expires.Format(time.DateOnly)})
 }
 
+// settings spells all of a policy but its entries, without positions.
+func settings(p *policy.Policy) string {
+	required := map[string][]string{}
+	add := func(profile string, list []policy.Requirement) {
+		for _, r := range list {
+			required[profile] = append(required[profile], string(r.Tests), string(r.Executed))
+		}
+	}
+	add("", p.Gate.Required)
+	for name, list := range p.Gate.Profiles {
+		add(name, list)
+	}
+	return fmt.Sprintf("%q %q %d %d %s", p.Variables, required, p.Gate.MaxDays, p.Gate.WarnDays, p.Gate.OnExpiry)
+}
+
 // Changes returns the edited files, once it has checked that they say what was meant and no more.
 func (ed *Editor) Changes() ([]Change, error) {
 	var changes []Change
@@ -169,6 +196,9 @@ func (ed *Editor) Changes() ([]Change, error) {
 	})
 	if err != nil {
 		return nil, fmt.Errorf("nothing was written, since the edited policy would not be valid:\n%w", err)
+	}
+	if settings(after) != ed.settings {
+		return nil, errors.New("nothing was written, since the edit would change the gate's settings or the variables, which share its lines; edit the file by hand")
 	}
 	surplus := map[string]int{}
 	for _, e := range after.Entries {
@@ -197,15 +227,15 @@ func Write(changes []Change) error {
 			path = target
 		}
 		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-			return err
+			return fileio.CannotWrite(c.Name, err)
 		}
 		f, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
 		if err != nil {
-			return err
+			return fileio.CannotWrite(c.Name, err)
 		}
 		defer func() { _ = f.Cleanup() }()
 		if _, err := f.WriteString(c.After); err != nil {
-			return err
+			return fileio.CannotWrite(c.Name, err)
 		}
 		pending = append(pending, f)
 	}

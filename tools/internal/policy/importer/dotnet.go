@@ -206,7 +206,7 @@ func (im *Import) equals(name, value string) (c policy.Condition, negated bool) 
 		}
 	}
 	// With "other" the user can say that it has none of the values, which a != needs.
-	name = variableName(name)
+	name = cmp.Or(variableName(name), "property")
 	im.declare(name, "other")
 	im.declare(name, value)
 	return is(name, value), false

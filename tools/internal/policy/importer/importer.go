@@ -52,6 +52,8 @@ type Import struct {
 
 	options Options
 	ids     map[string]bool
+	// uses counts the items with each stem, so that a search for a free id need not start from 2.
+	uses map[string]int
 }
 
 // Read converts a file, whose format is told from its contents.
@@ -60,7 +62,7 @@ func Read(name string, data []byte, o Options) (*Import, error) {
 		return nil, fmt.Errorf("%s is not UTF-8; save it as UTF-8", name)
 	}
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
-	im := &Import{Name: name, Variables: map[string][]string{}, options: o, ids: map[string]bool{}}
+	im := &Import{Name: name, Variables: map[string][]string{}, options: o, ids: map[string]bool{}, uses: map[string]int{}}
 	read := im.expectations
 	if bytes.HasPrefix(bytes.TrimSpace(data), []byte("<")) {
 		read = im.targets
@@ -75,7 +77,8 @@ func Read(name string, data []byte, o Options) (*Import, error) {
 }
 
 func (im *Import) declare(variable, value string) {
-	if !slices.Contains(im.Variables[variable], value) {
+	// One too many is enough for the policy to be refused.
+	if len(im.Variables[variable]) <= policy.MaxValues && !slices.Contains(im.Variables[variable], value) {
 		im.Variables[variable] = append(im.Variables[variable], value)
 	}
 }
@@ -93,6 +96,12 @@ func variableName(text string) string {
 
 // add records an item. The tracker is whatever the input gives as its issue.
 func (im *Import) add(item Item, rule policy.Rule, tracker, comment string, problem error) {
+	for i, glob := range rule.Cases {
+		rule.Cases[i] = policy.Glob(im.options.Prefix) + glob
+		if _, err := policy.ParseGlob(string(rule.Cases[i])); problem == nil {
+			problem = err
+		}
+	}
 	if problem != nil {
 		item.Problem = problem.Error()
 		im.Items = append(im.Items, item)
@@ -101,14 +110,14 @@ func (im *Import) add(item Item, rule policy.Rule, tracker, comment string, prob
 	e := im.options.Model
 	rule.Tests = e.Tests
 	e.Rule = rule
-	words := strings.FieldsFunc(string(rule.Cases[0]), func(r rune) bool { return strings.ContainsRune("/:,;*", r) })
+	words := strings.FieldsFunc(string(rule.Cases[0])[len(im.options.Prefix):], func(r rune) bool { return strings.ContainsRune("/:,;*", r) })
 	words = slices.DeleteFunc(words, func(word string) bool { return strings.Contains(word, "=") })
 	stem := strings.Join(slices.Compact(words[max(len(words)-2, 0):]), "-")
-	e.ID = edit.NewID(stem, func(id string) bool { return im.ids[id] || im.options.Taken(id) })
-	im.ids[e.ID] = true
-	for i, glob := range e.Cases {
-		e.Cases[i] = policy.Glob(im.options.Prefix) + glob
+	stem = edit.NewID(stem, func(string) bool { return false })
+	for e.ID = stem; im.ids[e.ID] || im.options.Taken(e.ID); im.uses[stem]++ {
+		e.ID = fmt.Sprintf("%s-%d", stem, im.uses[stem]+2)
 	}
+	im.ids[e.ID] = true
 	if e.Issue = im.link(tracker); strings.HasSuffix(e.Issue, tracker) {
 		tracker = ""
 	}

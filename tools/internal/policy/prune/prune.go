@@ -19,25 +19,32 @@ type Decision struct {
 	Entry  *policy.Entry
 	Remove bool
 	Why    string
+	// Doubted says that it stays for a source that is not among the files.
+	Doubted bool
 }
 
 type pruner struct {
 	inv     *scope.Inventory
 	results *scope.Results
+	deleted func(policy.Glob) bool
 }
 
-// Decide judges each entry.
-func Decide(entries []*policy.Entry, inv *scope.Inventory, results *scope.Results) []Decision {
-	p := pruner{inv, results}
+// Decide judges each entry. A source that is not among the files may be generated, so it is gone only
+// if deleted says so.
+func Decide(entries []*policy.Entry, inv *scope.Inventory, results *scope.Results, deleted func(policy.Glob) bool) []Decision {
+	p := pruner{inv, results, deleted}
 	decisions := make([]Decision, len(entries))
 	for i, e := range entries {
 		places := slices.DeleteFunc(scope.Places(e), func(at scope.Place) bool { return p.gone(e, at) })
 		if len(places) == 0 {
-			decisions[i] = Decision{e, true, "it matches no existing test or case"}
+			decisions[i] = Decision{Entry: e, Remove: true, Why: "it matches no existing test or case"}
+		} else if at := slices.IndexFunc(places, func(at scope.Place) bool { return p.missing(e, at) }); at >= 0 {
+			decisions[i] = Decision{Entry: e, Doubted: true, Why: fmt.Sprintf(
+				"there is no file %s, but a build may generate it; if so, name its suite in \"tests\", and if not, remove it by hand", places[at].Case)}
 		} else if why := p.needed(e, places); why != "" {
-			decisions[i] = Decision{e, false, why}
+			decisions[i] = Decision{Entry: e, Why: why}
 		} else {
-			decisions[i] = Decision{e, true, "it now passes"}
+			decisions[i] = Decision{Entry: e, Remove: true, Why: "it now passes"}
 		}
 	}
 	return decisions
@@ -45,7 +52,12 @@ func Decide(entries []*policy.Entry, inv *scope.Inventory, results *scope.Result
 
 func (p pruner) gone(e *policy.Entry, at scope.Place) bool {
 	return (at.Test != "" && p.inv.Target(at.Test) == scope.Absent || at.Case != "" && p.inv.Case(e, at.Case) == scope.Absent) &&
-		len(p.results.At(at)) == 0
+		len(p.results.At(at)) == 0 || p.missing(e, at) && p.deleted(at.Case)
+}
+
+// missing reports whether a place's source is neither among the files nor in the results.
+func (p pruner) missing(e *policy.Entry, at scope.Place) bool {
+	return at.Case != "" && p.inv.Case(e, at.Case) == scope.Missing && len(p.results.At(at)) == 0
 }
 
 // needed says why an entry must stay, or returns "".

@@ -127,6 +127,8 @@ type Presence int
 const (
 	Unknown Presence = iota
 	Absent
+	// Missing is a source that is not among the files. A build may still generate it.
+	Missing
 	Present
 )
 
@@ -159,7 +161,7 @@ func (inv *Inventory) Case(e *policy.Entry, glob policy.Glob) Presence {
 	case inv.files.Has(glob):
 		return Present
 	case inv.IsSource(glob) && !open && !replayed && (len(e.Tests) == 0 || inv.hasDirectory(glob)):
-		return Absent
+		return Missing
 	}
 	return Unknown
 }
