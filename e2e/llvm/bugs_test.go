@@ -15,8 +15,9 @@ import (
 func everything() bool { return os.Getenv("STRESSGATE_TEST_ALL") != "" }
 
 func TestRealBugs(t *testing.T) {
+	t.Parallel()
 	repo := &harness.Dir{T: t, Path: harness.Root}
-	for _, bug := range []struct {
+	bugs := []struct {
 		name, config, outcome string
 		failsOn               []int
 	}{
@@ -27,8 +28,17 @@ func TestRealBugs(t *testing.T) {
 		{"examples/llvm/funnel_shift_zero.ll", "arm64-apple-no-r2r", "run-failure", []int{16, 19}},
 		{"examples/llvm/objc_bundle_undefined.ll", "arm64-apple-tailcall", "verifier-failure", []int{16}},
 		{"e2e/llvm/testdata/objc_bundle_undefined.ll", "arm64-apple-tailcall", "verifier-failure", []int{16}},
-	} {
-		for _, major := range []int{16, 19, 22} {
+	}
+	names := map[string][]string{}
+	for _, bug := range bugs {
+		names[bug.config] = append(names[bug.config], bug.name)
+	}
+	for _, major := range []int{16, 19, 22} {
+		runs := map[string]*harness.Result{}
+		for config := range names {
+			runs[config] = repo.Cells("run", append([]string{"--toolchain", prefix(t, major), "--config", config}, names[config]...)...)
+		}
+		for _, bug := range bugs {
 			outcome, verdict := "pass", "pass"
 			switch fails := slices.Contains(bug.failsOn, major); {
 			case fails && strings.HasPrefix(bug.name, "examples/"):
@@ -38,12 +48,13 @@ func TestRealBugs(t *testing.T) {
 			case strings.HasPrefix(bug.name, "e2e/llvm/testdata/objc"): // It has no main.
 				outcome = "compiled"
 			}
-			repo.Cells("run", "--toolchain", prefix(t, major), "--config", bug.config, bug.name).Has(bug.name, bug.config, outcome, verdict)
+			runs[bug.config].Has(bug.name, bug.config, outcome, verdict)
 		}
 	}
 }
 
 func TestVerifyFindsTheBundle(t *testing.T) {
+	t.Parallel()
 	const name = "e2e/llvm/testdata/objc_bundle_undefined.ll"
 	for major, outcome := range map[int]string{16: "verifier-failure", 19: "compiled", 22: "compiled"} {
 		r := (&harness.Dir{T: t, Path: harness.Root}).Cells("verify", "--toolchain", prefix(t, major), "--config", "arm64-apple", name)
@@ -53,6 +64,7 @@ func TestVerifyFindsTheBundle(t *testing.T) {
 
 // The bug has no report, so it has no entry. LLVM 19 has it too, but happens to reload a harmless value.
 func TestReloadAfterCalleePops(t *testing.T) {
+	t.Parallel()
 	const name, config = "e2e/llvm/testdata/callee_pop_reload.c", "arm64-apple-tailcall-minopts"
 	on22(&harness.Dir{T: t, Path: harness.Root}, "run", "--config", config+",arm64-apple-tailcall", name).Exits(1).
 		Has(name, config, "wrong-output", "fail").Has(name, "arm64-apple-tailcall", "pass", "pass")
@@ -60,6 +72,7 @@ func TestReloadAfterCalleePops(t *testing.T) {
 
 // With STRESSGATE_TEST_ALL=1, TestExamples covers every configuration on every release.
 func TestExamples(t *testing.T) {
+	t.Parallel()
 	repo := &harness.Dir{T: t, Path: harness.Root}
 	r := on22(repo, "run", "--config", "x86-tailcall,arm64-apple-no-r2r", "examples/llvm").Exits(0)
 	for _, c := range r.Cells {
@@ -78,6 +91,7 @@ func TestExamples(t *testing.T) {
 }
 
 func TestEveryConfiguration(t *testing.T) {
+	t.Parallel()
 	repo := &harness.Dir{T: t, Path: harness.Root}
 	const name = "examples/llvm/heap_contexts.cpp"
 	for _, major := range []int{16, 19, 22} {
@@ -95,6 +109,7 @@ func TestEveryConfiguration(t *testing.T) {
 
 // With STRESSGATE_TEST_ALL=1, TestNoFalseAlarm runs 200 programs.
 func TestNoFalseAlarm(t *testing.T) {
+	t.Parallel()
 	d, count := harness.New(t, nil), 2
 	if everything() {
 		count = 200

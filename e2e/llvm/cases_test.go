@@ -10,6 +10,7 @@ import (
 )
 
 func TestVerify(t *testing.T) {
+	t.Parallel()
 	d := harness.New(t, harness.Files{
 		"gep.ll":     harness.Repo(t, "e2e/llvm/testdata/gep_on_struct_value.ll"),
 		"order.ll":   harness.Repo(t, "e2e/llvm/testdata/use_before_def.ll"),
@@ -42,6 +43,7 @@ func TestVerify(t *testing.T) {
 }
 
 func TestTheVerifiersStayOn(t *testing.T) {
+	t.Parallel()
 	d := harness.New(t, harness.Files{"a.ll": helloIR, "b.c": helloC, "b.case.yaml": "flags: [-mllvm, -verify-machineinstrs=0]", "platforms/stressgate.yaml": `
 modes: {blind: No verifier, idle: Nothing, typo: A wrong option}
 recipes:
@@ -57,6 +59,7 @@ recipes:
 }
 
 func TestTailCallsAreCounted(t *testing.T) {
+	t.Parallel()
 	// -O0 must not keep the stress away.
 	d := harness.New(t, harness.Files{"a.case.yaml": "flags: [-O0]", "a.out": "", "a.c": `
 volatile int sink;
@@ -74,6 +77,7 @@ int main(void) { return a(2) != 4; }
 }
 
 func TestWhatCannotRunSaysSo(t *testing.T) {
+	t.Parallel()
 	d := harness.New(t, harness.Files{
 		"header.cpp":   "#include <cerrno>\nint main() {}\n",
 		"typo.c":       "#include <stdoi.h>\nint main(void) {}\n",
@@ -102,6 +106,7 @@ func TestWhatCannotRunSaysSo(t *testing.T) {
 }
 
 func TestCasesAsPeopleWriteThem(t *testing.T) {
+	t.Parallel()
 	d := harness.New(t, harness.Files{
 		"-saved on windows.ll":  "\ufeff" + strings.ReplaceAll(helloIR, "\n", "\r\n"),
 		"-saved on windows.out": "hello\n",

@@ -11,6 +11,7 @@ import (
 )
 
 func TestPartialPrefixes(t *testing.T) {
+	t.Parallel()
 	d := harness.New(t, harness.Files{"a.c": helloC, "b.ll": helloIR})
 	r := d.Cells("run", "--toolchain", partial(t, "llc", "opt", "lld"), "--config", "x86-tailcall,arm64-apple", ".").Exits(0)
 	says(t, r, "a.c", "x86-tailcall", "not-run", "no bin/clang")
@@ -25,6 +26,7 @@ func TestPartialPrefixes(t *testing.T) {
 }
 
 func TestWithNothingOnPath(t *testing.T) {
+	t.Parallel()
 	d := harness.New(t, harness.Files{"a.c": helloC})
 	harness.Command(t)
 	d.Env = []string{"PATH="}
@@ -34,6 +36,7 @@ func TestWithNothingOnPath(t *testing.T) {
 }
 
 func TestSysroot(t *testing.T) {
+	t.Parallel()
 	root := partial(t, "llc", "opt", "lld", "clang-22")
 	mirror := func(patterns ...string) {
 		for _, pattern := range patterns {
@@ -75,6 +78,7 @@ func tampered(t *testing.T, tool, script string) []string {
 }
 
 func TestFaultyTools(t *testing.T) {
+	t.Parallel()
 	d := harness.New(t, harness.Files{"a.ll": helloIR, "a.out": "hello\n"})
 	for _, test := range []struct{ script, config, outcome, text string }{
 		{`for a; do shift; [ "$a" = -tailcallopt ] || set -- "$@" "$a"; done`, "x86-tailcall", "inert", "0 tail jumps"},
@@ -87,6 +91,7 @@ func TestFaultyTools(t *testing.T) {
 }
 
 func TestNoR2RStressesTheRuntime(t *testing.T) {
+	t.Parallel()
 	d := harness.New(t, harness.Files{"a.out": "", "a.c": "#include <string.h>\nchar *volatile s = \"abc\";\nint main(void) { return strlen(s) != 3; }\n"})
 	// This optimiser breaks strlen, and so harms only a program whose library it compiled.
 	broken := tampered(t, "opt", `for last; do :; done

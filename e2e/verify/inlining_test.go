@@ -10,6 +10,7 @@ import (
 )
 
 func TestLLVMAccountsForEveryCall(t *testing.T) {
+	t.Parallel()
 	copies := []string{examples + "inline_refusals.c", examples + "inline_refusals.case.yaml"}
 	eachLLVM(t, nil, copies, func(d llvm) {
 		d.verify("--tree", "inline_refusals.c").Exits(0).Prints(
@@ -29,6 +30,7 @@ func TestLLVMAccountsForEveryCall(t *testing.T) {
 }
 
 func TestLLVMWithoutDebugInformation(t *testing.T) {
+	t.Parallel()
 	d := withLLVM(workspace(t, harness.Files{
 		"a.ll":        "define linkonce_odr i32 @leaf(i32 %x) {\n  ret i32 %x\n}\r\n; A comment.\ndefine i32 @top(i32 %x) {\n\t%y = call i32 @leaf(i32 %x)\n  ret i32 %y\n}\n",
 		"b.cpp":       "namespace n { inline int leaf(int x) { return x + 1; } }\nint top(int x) { return n::leaf(x); }\n",
@@ -63,6 +65,7 @@ func Top(f func() int, s shape, q *square) int {
 `
 
 func TestGoAccountsForEveryCall(t *testing.T) {
+	t.Parallel()
 	d := workspace(t, harness.Files{"calls.go": goCalls}, examples+"hot_path.go", examples+"hot_path.case.yaml")
 	allCompiled(d.Cells("verify", "--tree", "."), 2).Prints(
 		"calls.go:22: (indirect): refused early: a call through a function value", "calls.go:22: shape.area: refused early: a call through an interface",
@@ -80,6 +83,7 @@ func TestGoAccountsForEveryCall(t *testing.T) {
 }
 
 func TestGoReasonStripped(t *testing.T) {
+	t.Parallel()
 	d := workspace(t, nil, examples+"hot_path.go")
 	// Only the run that writes a log is tampered with, so the library is the usual one.
 	compile := harness.TamperedGo(t, harness.HostGo(t), `case "$*" in *-json=0,*)
@@ -90,6 +94,7 @@ esac`)
 }
 
 func TestBaseShowsChangedDecisions(t *testing.T) {
+	t.Parallel()
 	d := withLLVM(workspace(t, nil, examples+"inline_refusals.c"), 22)
 	d.verify("--base", d.prefix, "inline_refusals.c").Exits(0).Prints("inline decisions changed since llvm 22", ": 0\n")
 	d.Write(harness.Files{"opt": "#!/bin/sh\nexec " + d.prefix + "/bin/opt -inline-threshold=5000 \"$@\"\n"})
@@ -118,6 +123,7 @@ public static class Calls
 `
 
 func TestDotNet(t *testing.T) {
+	t.Parallel()
 	d := workspace(t, harness.Files{
 		"calls.cs":        strings.Replace(csharpCalls, "BODY", strings.Repeat("x = x * x + 1; ", 60), 1),
 		"calls.case.yaml": "must_inline: [Small, Calls.Grown]\nmust_not_inline: Never",

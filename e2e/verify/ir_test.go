@@ -11,6 +11,7 @@ import (
 )
 
 func TestInvalidInputNeverReachesTheBackEnd(t *testing.T) {
+	t.Parallel()
 	copies := []string{llvmTestdata + "gep_on_struct_value.ll", testdata + "use_before_def.ll"}
 	eachLLVM(t, harness.Files{"wrong.c": "int f(void) { return g; }\n"}, copies, func(d llvm) {
 		d.Write(harness.Files{"llc": "#!/bin/sh\necho \"$@\" >>" + d.Path + "/calls\nexec " + d.prefix + "/bin/llc \"$@\"\n"})
@@ -36,11 +37,13 @@ define i32 @circular() {
 `
 
 func TestEachComplaintIsAFinding(t *testing.T) {
+	t.Parallel()
 	withLLVM(workspace(t, harness.Files{"a.ll": twoMistakes}), 22).verify("a.ll").Exits(1).
 		Prints("a.ll:2: in early, in the input: Instruction does not dominate", "a.ll:7: in circular, in the input: Only PHI nodes")
 }
 
 func TestPassThatBreaksTheIR(t *testing.T) {
+	t.Parallel()
 	// The pass is LLVM's own, made for testing its verifier.
 	eachLLVM(t, harness.Files{"a.c": "\nint twice(int x) { return 2 * x; }\n"}, nil, func(d llvm) {
 		d.Write(harness.Files{"opt": "#!/bin/bash\nexec " + d.prefix + "/bin/opt \"${@/default<O2>/function(sroa,trigger-verifier-error)}\"\n"})
@@ -50,12 +53,14 @@ func TestPassThatBreaksTheIR(t *testing.T) {
 }
 
 func TestMachineCode(t *testing.T) {
+	t.Parallel()
 	const name, config = "objc_bundle_undefined.ll", "arm64-apple-no-r2r"
 	withLLVM(workspace(t, nil, llvmTestdata+name), 16).verify("--config", config, name).Exits(1).Has(name, config, "verifier-failure", "fail").
 		Prints(name + ":4: in retain_result, after pass AArch64 pseudo instruction expansion pass: Using an undefined physical register at: BUNDLE")
 }
 
 func TestGoNamesThePass(t *testing.T) {
+	t.Parallel()
 	goroot := harness.FaultyGo(t)
 	source := harness.Must(os.ReadFile(filepath.Join(goroot, "test", "range4.go")))(t)
 	workspace(t, harness.Files{"range4.go": string(source)}).Cells("verify", "--toolchain", goroot, "range4.go").Exits(1).
@@ -63,11 +68,13 @@ func TestGoNamesThePass(t *testing.T) {
 }
 
 func TestGoRefusesToTurnTheVerifierOff(t *testing.T) {
+	t.Parallel()
 	d := workspace(t, harness.Files{"a.go": "package a\n", "a.case.yaml": "flags: [-d=ssa/check/off]"})
 	d.Cells("verify", "a.go").Exits(2).Complains("-d=ssa/check/off", "turns the verifier off")
 }
 
 func TestIncludeDirectories(t *testing.T) {
+	t.Parallel()
 	d := withLLVM(workspace(t, harness.Files{
 		"lib/src/a.c": "#include <lib/api.h>\nint f(void) { return answer(); }\n", "lib/src/a.case.yaml": "include_dirs: ../include\nmust_inline: answer\n",
 		"lib/include/lib/api.h": "#include \"lib/value.h\"\nstatic int answer(void) { return VALUE; }\n", "lib/include/lib/value.h": "#define VALUE 42\n",
@@ -76,6 +83,7 @@ func TestIncludeDirectories(t *testing.T) {
 }
 
 func TestBitcode(t *testing.T) {
+	t.Parallel()
 	d := withLLVM(workspace(t, harness.Files{"junk.bc": "BC\xc0\xde junk"}, examples+recursion, testdata+"use_before_def.ll"), 22)
 	d.tool("opt", recursion, "-o", "plain.bc")
 	d.tool("opt", "-thinlto-bc", recursion, "-o", "thin.bc")

@@ -12,6 +12,7 @@ import (
 const recursion = "memprof_direct_recursion.ll"
 
 func TestContexts(t *testing.T) {
+	t.Parallel()
 	consistent := []string{recursion, "memprof_empty_context.ll", "memprof_mutual_recursion.ll"}
 	copies := []string{examples + consistent[0], examples + consistent[1], examples + consistent[2], testdata + "memprof_bad_prefix.ll"}
 	eachLLVM(t, harness.Files{"plain.c": "int f(void) { return 1; }\n"}, copies, func(d llvm) {
@@ -25,6 +26,7 @@ func TestContexts(t *testing.T) {
 }
 
 func TestTamperedSummary(t *testing.T) {
+	t.Parallel()
 	eachLLVM(t, nil, []string{examples + recursion}, func(d llvm) {
 		d.tool("opt", "-thinlto-bc", recursion, "-o", "summarised")
 		d.tool("llvm-dis", "summarised", "-o", "intact.ll")
@@ -41,6 +43,7 @@ func TestTamperedSummary(t *testing.T) {
 }
 
 func TestMadeUpProfile(t *testing.T) {
+	t.Parallel()
 	d := withLLVM(workspace(t, harness.Files{"a.cpp": `__attribute__((noinline)) int *make() { return new int; }
 int *volatile sink;
 void a() { sink = make(); }
@@ -50,6 +53,7 @@ void b() { sink = make(); }
 }
 
 func TestRealProfileAcrossModules(t *testing.T) {
+	t.Parallel()
 	files := harness.Files{"profiled.case.yaml": `sources: pool.cpp
 heap_profile: heap.memprofdata
 flags: [-mllvm, -memprof-ave-lifetime-cold-threshold=1, -mllvm, -memprof-lifetime-access-density-cold-threshold=5]
@@ -70,6 +74,7 @@ flags: [-mllvm, -memprof-ave-lifetime-cold-threshold=1, -mllvm, -memprof-lifetim
 }
 
 func TestStaleIndex(t *testing.T) {
+	t.Parallel()
 	d := withLLVM(workspace(t, harness.Files{"a.case.yaml": "sources: a.bc.thinlto.bc"}, examples+recursion), 22)
 	d.tool("opt", "-thinlto-bc", recursion, "-o", "a.bc")
 	d.tool("ld.lld", "--thinlto-index-only", "-e", "main", "--unresolved-symbols=ignore-all", "-mllvm", "-enable-memprof-context-disambiguation",

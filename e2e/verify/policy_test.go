@@ -10,6 +10,7 @@ import (
 )
 
 func TestOnlySignaturesWaiveFindings(t *testing.T) {
+	t.Parallel()
 	d := workspace(t, harness.Files{"hot_path.case.yaml": "must_inline: fail\nmust_not_inline: mix", "skipped.go": "not Go"}, examples+"hot_path.go")
 	entry := func(id, rest string) string {
 		return "  - {id: " + id + ", issue: 'https://github.com/golang/go/issues/1', owner: me, reason: Known., expires: 2027-02-01, cases: '*.go', " + rest + "}\n"

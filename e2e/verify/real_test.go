@@ -13,6 +13,7 @@ import (
 )
 
 func TestGoStandardLibrary(t *testing.T) {
+	t.Parallel()
 	packages := []string{
 		"bufio", "bytes", "container/heap", "encoding/binary", "errors", "math", "math/bits", "path/filepath", "slices", "sort", "strings", "sync",
 	}
@@ -35,6 +36,7 @@ func TestGoStandardLibrary(t *testing.T) {
 }
 
 func TestCLibrary(t *testing.T) {
+	t.Parallel()
 	harness.Installed(t, "/usr/include/stb/stb_image.h")
 	d := withLLVM(harness.New(t, harness.Files{
 		"image.c":         "#define STB_IMAGE_IMPLEMENTATION\n#define STBI_ONLY_PNG\n#include <stb/stb_image.h>\n",
