@@ -13,7 +13,7 @@ func (m *Memo[K, V]) Get(key K, compute func() (V, error)) (V, error) {
 
 // A Recent holds up to twice generationSize bytes, and each entry counts for entrySize more than its value.
 const (
-	generationSize = 16 << 20
+	generationSize = 32 << 20
 	entrySize      = 256
 )
 

@@ -160,7 +160,7 @@ func newCells(tasks []Task, o Options) ([]result.Cell, []policy.Rules) {
 }
 
 // casesPerJob is enough that one cell of a case has usually ended before the next begins.
-const casesPerJob = 8
+const casesPerJob = 4
 
 // inBlocks returns the order in which to start the tasks: all those of a few cases, and then those
 // of the next few. What the configurations of a case share then need not be kept for long.

@@ -56,7 +56,7 @@ func build(t *testing.T, count int, configs []config.Config, o Options) (built, 
 
 func TestCasesRunInBlocksAndAreReportedByConfiguration(t *testing.T) {
 	built, reported := build(t, 10, []config.Config{{Name: "a"}, {Name: "b"}}, Options{})
-	if got, want := fmt.Sprint(built), "[0 1 2 3 4 5 6 7 0 1 2 3 4 5 6 7 8 9 8 9]"; got != want {
+	if got, want := fmt.Sprint(built), "[0 1 2 3 0 1 2 3 4 5 6 7 4 5 6 7 8 9 8 9]"; got != want {
 		t.Errorf("built %s, want %s", got, want)
 	}
 	if len(reported) != 20 || !slices.IsSorted(reported) {

@@ -147,6 +147,9 @@ func (j *job) compile(ctx context.Context, s compiler.Source, alone bool) ([]byt
 	return j.generate(ctx, m)
 }
 
+// internalize is the pass that takes a module for the whole program.
+const internalize = "internalize"
+
 // replaceable lists what the C and C++ libraries may use of a program.
 const replaceable = "main,_Zn[wa]*,_Zd[la]*,malloc,calloc,realloc,free,aligned_alloc,posix_memalign,memalign"
 
@@ -157,7 +160,7 @@ func (j *job) pipeline(alone bool) (string, []string) {
 		passes = []string{"default<O2>"}
 	}
 	if !alone { // Other modules may need any symbol.
-		passes = slices.DeleteFunc(passes, func(pass string) bool { return pass == "internalize" })
+		passes = slices.DeleteFunc(passes, func(pass string) bool { return pass == internalize })
 	}
 	_, both, _, _ := j.caseFlags()
 	return strings.Join(passes, ","), slices.Concat(both, j.opt, []string{"-internalize-public-api-list=" + replaceable})

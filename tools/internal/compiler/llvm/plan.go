@@ -89,9 +89,11 @@ func (p *plan) Build(ctx context.Context, c *compiler.Case, dir string) (*compil
 			return nil, result.Failf(result.CompileError, "", "the case has a .out file but no main function")
 		}
 		// Taken as a whole program, all of it was dead code.
-		j.whole = false
-		if _, err := j.objects(ctx); err != nil {
-			return nil, err
+		if slices.Contains(p.passes, internalize) {
+			j.whole = false
+			if _, err := j.objects(ctx); err != nil {
+				return nil, err
+			}
 		}
 		program.Executed, program.Why = result.NotExecuted, "the case has no main function"
 	}
