@@ -46,7 +46,7 @@ func TestFaultsLandOnTheirOwnCases(t *testing.T) {
 	}
 	add(files, "x-rejected.last", ".ll", "this is not IR")
 	d := harness.New(t, files)
-	r := bothWays(d, nil, "run", append(faultyLLC(d), "--timeout", "8s")...).Exits(1)
+	r := bothWays(d, nil, "run", append(faultyLLC(d), "--timeout", "10s")...).Exits(1)
 	for fault, want := range outcomes {
 		if got := r.Cell("cases/"+fault+".ll", "default").Outcome; got != want {
 			t.Errorf("%s is %s, want %s", fault, got, want)
@@ -102,6 +102,17 @@ func TestAToolThatCannotStayLoaded(t *testing.T) {
 	d.Cells("run", append(faultyLLC(d, "-static"), "-j1")...).Exits(0)
 	if got := compiled(d, "last.ll"); got != "alone" {
 		t.Errorf("the case was compiled %q, want alone", got)
+	}
+}
+
+func TestAFullDiskIsNotTheCompilersFault(t *testing.T) {
+	t.Parallel()
+	files := padded()
+	add(files, "full", ".ll", helloIR)
+	d := harness.New(t, files)
+	d.Cells("run", append(faultyLLC(d), "-j1")...).Exits(2).Complains("no space left")
+	if got := compiled(d, "full.ll"); got != "resident" {
+		t.Errorf("the case was compiled %q, want resident", got)
 	}
 }
 

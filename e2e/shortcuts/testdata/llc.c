@@ -49,6 +49,7 @@ static void fault(const char *name) {
   if (IS("hang")) fputs("thinking\n", stderr), pause();
   if (IS("silent")) exit(0);
   if (IS("reject")) printf("on stdout\n"), fprintf(stderr, "error: %s is refused\n", name), exit(1);
+  if (IS("full")) fputs("LLVM ERROR: IO failure on output stream: No space left on device\n", stderr), exit(1);
   if (IS("warn")) fputs("warning: this belongs to no other case\n", stderr);
   if (IS("protect")) mprotect(guarded, sizeof guarded, PROT_NONE);
   if (IS("flaky") && open(DIRECTORY "/failed-once", O_CREAT | O_EXCL, 0666) >= 0) abort();

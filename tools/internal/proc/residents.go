@@ -41,12 +41,14 @@ func (p *Residents) Run(ctx context.Context, c Command) (Result, error) {
 		return Run(ctx, c)
 	}
 	res, err := r.run(ctx, request, c.Timeout)
-	if r.ended {
-		return res, err
+	if !r.ended {
+		p.mu.Lock()
+		p.idle[key] = append(p.idle[key], r)
+		p.mu.Unlock()
 	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.idle[key] = append(p.idle[key], r)
+	if err == nil && !res.OK() {
+		err = fullDisk(c.Dir, res.Output)
+	}
 	return res, err
 }
 
