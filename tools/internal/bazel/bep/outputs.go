@@ -1,11 +1,8 @@
 package bep
 
 import (
-	"bufio"
-	"bytes"
 	"crypto/sha256"
 	"encoding/base64"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -103,53 +100,3 @@ func (b *Build) downloaded(t *Target, uri string) ([]byte, error) {
 
 // DownloadFlags make Bazel keep each test.xml on this machine, and name it there, whatever else stays remote.
 var DownloadFlags = []string{`--remote_download_regex=.*/test[.]xml`, "--nobuild_event_json_file_path_conversion"}
-
-// Pack copies the stream that b was read from, with each test.xml and each failure's log inside it.
-// It returns why some reports could not be had. Those are left out, so that no other file is taken for them.
-func (b *Build) Pack(stream io.Reader, w io.Writer) (lost []error, err error) {
-	out, scanner := bufio.NewWriter(w), lines(stream)
-	r := &reader{Build: b, words: map[string]string{}}
-	for scanner.Scan() {
-		line := scanner.Bytes()
-		var t *Target
-		var run Run
-		var start, end int
-		r.cursor = cursor{data: line}
-		r.object(func(key []byte) {
-			if string(key) == "id" {
-				t = r.id(&run)
-			} else if string(key) == "testResult" && t != nil {
-				again := r.cursor
-				r.result(&run)
-				again.field("testActionOutput", func() {
-					start = again.at
-					again.skip()
-					end = again.at
-				})
-			}
-		})
-		if r.err == nil && end > 0 {
-			type file struct {
-				Name     string `json:"name"`
-				Contents []byte `json:"contents"`
-			}
-			files := []file{}
-			if data, err := b.Output(t, run, run.XML); err != nil {
-				lost = append(lost, fmt.Errorf("%s: %w", t.Label, err))
-			} else {
-				files = append(files, file{"test.xml", data})
-			}
-			if data, _ := b.Output(t, run, run.Log); len(data) > 0 {
-				files = append(files, file{"test.log", data[max(0, len(data)-maxPackedLog):]})
-			}
-			list, _ := json.Marshal(files)
-			line = bytes.Join([][]byte{line[:start], list, line[end:]}, nil)
-		}
-		_, _ = out.Write(line)
-		_ = out.WriteByte('\n')
-	}
-	return lost, errors.Join(scanner.Err(), out.Flush())
-}
-
-// maxPackedLog is how much of a log's end Pack keeps.
-const maxPackedLog = 1 << 20
