@@ -98,13 +98,7 @@ func BenchmarkPeerLitBazel(b *testing.B) {
 	cases := cCases(b, 50)
 	w := workspace(b, fmt.Sprintf(`stress_suite(name = "c", srcs = glob(["cases/*.c"]), compiler = "llvm22", configs = ["%s"])`, strings.Join(eight, `", "`)), cases)
 	ours := func() {
-		// With every case changed, neither a test's result nor an action's is cached.
-		for name := range cases {
-			if strings.HasSuffix(name, ".c") {
-				cases[name] += fmt.Sprintf("// %d\n", now())
-			}
-		}
-		w.Write(cases)
+		touch(w, cases)
 		w.Run("test", "//:c").Exits(0).Prints("Executed 8 out of 8 tests: 8 tests pass")
 	}
 	ours()

@@ -25,14 +25,22 @@ func TestMain(m *testing.M) { harness.Main(m) }
 // figures holds each round's value, by unit.
 type figures map[string][]float64
 
-// time runs one side of a round, and returns its wall time.
-func (f figures) time(side string, work func()) float64 {
-	start, cpu := time.Now(), childrenCPU()
+func (f figures) add(unit string, value float64) { f[unit] = append(f[unit], value) }
+
+// time records the wall time of some work, and returns it.
+func (f figures) time(prefix string, work func()) float64 {
+	start := time.Now()
 	work()
 	wall := time.Since(start).Seconds()
-	f[side+"s"] = append(f[side+"s"], wall)
-	f[side+"cpu-s"] = append(f[side+"cpu-s"], (childrenCPU() - cpu).Seconds())
+	f.add(prefix+"s", wall)
 	return wall
+}
+
+// cost is time, with the CPU time too.
+func (f figures) cost(prefix string, work func()) float64 {
+	before := childrenCPU()
+	defer func() { f.add(prefix+"cpu-s", (childrenCPU() - before).Seconds()) }()
+	return f.time(prefix, work)
 }
 
 // childrenCPU leaves out a Bazel server, which is no child.
@@ -54,7 +62,7 @@ func (f figures) report(b *testing.B) {
 func race(b *testing.B, ours, peer func()) {
 	f := figures{}
 	for b.Loop() {
-		f["speed-up"] = append(f["speed-up"], f.time("peer-", peer)/f.time("", ours))
+		f.add("speed-up", f.cost("peer-", peer)/f.cost("", ours))
 	}
 	f.report(b)
 }
@@ -63,7 +71,7 @@ func race(b *testing.B, ours, peer func()) {
 func measure(b *testing.B, command func() *harness.Result) {
 	f := figures{}
 	for b.Loop() {
-		f.time("", func() { f["MB"] = append(f["MB"], float64(command().Usage.Maxrss)/1024) })
+		f.cost("", func() { f.add("MB", float64(command().Usage.Maxrss)/1024) })
 	}
 	f.report(b)
 }
