@@ -16,6 +16,7 @@ _GO_MODULES = {
     "com_github_masterminds_semver_v3": ("github.com/Masterminds/semver/v3", "v3.4.0", "h1:Zog+i5UMtVoCU8oKka5P7i9q9HgrJeGzI9SA1Xbatp0="),
     "com_github_spf13_cobra": ("github.com/spf13/cobra", "v1.10.2", "h1:DMTTonx5m65Ic0GOoRY2c16WCbHxOOw6xxezuLaBpcU="),
     "com_github_spf13_pflag": ("github.com/spf13/pflag", "v1.0.9", "h1:9exaQaMOCwffKiiiYk6/BndUBv+iRViNW+4lEMi0PvY="),
+    "com_github_valyala_fastjson": ("github.com/valyala/fastjson", "v1.6.10", "h1:/yjJg8jaVQdYR3arGxPE2X5z89xrlhS0eGXdv+ADTh4="),
     "net_pgregory_rapid": ("pgregory.net/rapid", "v1.3.0", "h1:vBvO0VSqti75J1jjYqpgPNBLKMd1+gxa9fYo7vk/Exc="),
     "org_golang_x_sync": ("golang.org/x/sync", "v0.19.0", "h1:vV+1eWNmZ5geRlYjzm2adRgW2/mcpevXNg50YZtPCE4="),
     "org_golang_x_sys": ("golang.org/x/sys", "v0.42.0", "h1:omrd2nAlyT5ESRdCLYdm3+fMfNFE/+Rf4bDIQImRJeo="),
