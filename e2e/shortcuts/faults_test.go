@@ -13,33 +13,25 @@ import (
 	"stressgate/e2e/harness"
 )
 
-// faultyLLC builds testdata/llc.c in a workspace, and returns the arguments that run its cases with that.
-func faultyLLC(d *harness.Dir, gccFlags ...string) []string {
+// faultyLLC puts testdata/faulty.sh in a workspace, and returns the arguments that run its cases with that as llc.
+func faultyLLC(d *harness.Dir) []string {
 	d.T.Helper()
-	d.Exec("gcc", append(gccFlags, "-w", "-pthread", `-DDIRECTORY="`+d.Path+`"`, `-DREAL="`+llvm(d.T, 22)+`/bin/llc"`,
-		filepath.Join(harness.Root, "e2e/shortcuts/testdata/llc.c"), "-o", "llc")...).Exits(0)
+	d.Write(harness.Files{"llc": harness.Repo(d.T, "e2e/shortcuts/testdata/faulty.sh")})
+	d.Exec("chmod", "+x", "llc").Exits(0)
 	return []string{"--toolchain", llvm(d.T, 22), "--tool", "llc=llc", "cases"}
 }
 
-// compiled returns how that llc has been run on a case, in order.
-func compiled(d *harness.Dir, name string) string {
-	var ways []string
-	for line := range strings.Lines(d.Read("log")) {
-		if way, ok := strings.CutPrefix(line, name+" "); ok {
-			ways = append(ways, strings.TrimSpace(way))
-		}
-	}
-	return strings.Join(ways, " ")
-}
+// compiled returns how often that llc has been given a case.
+func compiled(d *harness.Dir, name string) int { return strings.Count(d.Read("log"), "/"+name+"\n") }
 
 func TestFaultsLandOnTheirOwnCases(t *testing.T) {
 	t.Parallel()
 	outcomes := map[string]string{
 		"abort": "compiler-crash", "flood": "compiler-crash", "hang": "timeout", "killed": "compiler-crash",
-		"overflow": "compiler-crash", "protect": "pass", "regicide": "compiler-crash", "reject": "compile-error",
-		"segv": "compiler-crash", "silent": "compiler-crash", "stray": "pass", "warn": "pass",
+		"reject": "compile-error",
+		"segv":   "compiler-crash", "silent": "compiler-crash", "warn": "pass",
 	}
-	files := padded()
+	files := harness.Files{}
 	for fault := range outcomes {
 		add(files, fault, ".ll", helloIR)
 		add(files, fault[:3]+"~next", ".ll", helloIR)
@@ -51,8 +43,8 @@ func TestFaultsLandOnTheirOwnCases(t *testing.T) {
 		if got := r.Cell("cases/"+fault+".ll", "default").Outcome; got != want {
 			t.Errorf("%s is %s, want %s", fault, got, want)
 		}
-		if got := compiled(d, fault+".ll"); got != "resident alone" {
-			t.Errorf("%s was compiled %q, want once each way", fault, got)
+		if got := compiled(d, fault+".ll"); got != 2 {
+			t.Errorf("%s was compiled %d times, want once each way", fault, got)
 		}
 		r.Has("cases/"+fault[:3]+"~next.ll", "default", "pass", "pass")
 	}
@@ -64,7 +56,7 @@ func TestFaultsLandOnTheirOwnCases(t *testing.T) {
 func TestRealCrashesAndDiagnostics(t *testing.T) {
 	t.Parallel()
 	const hello = "#include <stdio.h>\nint main(void) { puts(\"hello\"); }\n"
-	files, outcomes := padded(), map[string]string{}
+	files, outcomes := harness.Files{}, map[string]string{}
 	for stem, test := range map[string]struct{ source, outcome string }{
 		"assembly":  {"int main(void) { __asm__(\"nonsense\"); }\n", "compile-error"},
 		"crash":     {"#pragma clang __debug crash\n", "compiler-crash"},
@@ -94,57 +86,43 @@ func TestRealCrashesAndDiagnostics(t *testing.T) {
 	}
 }
 
-func TestAToolThatCannotStayLoaded(t *testing.T) {
-	t.Parallel()
-	files := padded()
-	add(files, "last", ".ll", helloIR)
-	d := harness.New(t, files)
-	d.Cells("run", append(faultyLLC(d, "-static"), "-j1")...).Exits(0)
-	if got := compiled(d, "last.ll"); got != "alone" {
-		t.Errorf("the case was compiled %q, want alone", got)
-	}
-}
-
 func TestAFullDiskIsNotTheCompilersFault(t *testing.T) {
 	t.Parallel()
-	files := padded()
+	files := harness.Files{}
 	add(files, "full", ".ll", helloIR)
 	d := harness.New(t, files)
 	d.Cells("run", append(faultyLLC(d), "-j1")...).Exits(2).Complains("no space left")
-	if got := compiled(d, "full.ll"); got != "resident" {
-		t.Errorf("the case was compiled %q, want resident", got)
-	}
 }
 
 func TestOnlySelectedCasesAreCompiled(t *testing.T) {
 	t.Parallel()
-	files := padded()
+	files := harness.Files{}
 	for _, stem := range []string{"filtered", "kept", "skipped"} {
 		add(files, stem, ".ll", helloIR)
 	}
 	files["policies/p.yaml"] = "known_issues:\n" + entry("skip", "cases/skipped.ll", "action: skip")
 	d := harness.New(t, files)
-	d.Cells("run", append(faultyLLC(d), "-j1", "--filter", `\d|kept|skipped`)...).Exits(0)
-	for name, want := range map[string]string{"filtered.ll": "", "kept.ll": "resident", "skipped.ll": ""} {
+	d.Cells("run", append(faultyLLC(d), "-j1", "--filter", `kept|skipped`)...).Exits(0)
+	for name, want := range map[string]int{"filtered.ll": 0, "kept.ll": 1, "skipped.ll": 0} {
 		if got := compiled(d, name); got != want {
-			t.Errorf("%s was compiled %q, want %q", name, got, want)
+			t.Errorf("%s was compiled %d times, want %d", name, got, want)
 		}
 	}
 }
 
 func TestACrashThatHappensOnceIsNotForgiven(t *testing.T) {
 	t.Parallel()
-	files := padded()
+	files := harness.Files{}
 	add(files, "flaky", ".ll", helloIR)
 	d := harness.New(t, files)
 	args := append(faultyLLC(d), "-j1")
 	d.Cells("run", args...).Exits(1).Has("cases/flaky.ll", "default", "compiler-crash", "fail")
 
-	d.Shell("rm log failed-once").Exits(0)
+	d.Shell("rm -r log failed-once").Exits(0)
 	d.Write(harness.Files{"policies/p.yaml": "known_issues:\n" + entry("once", "cases/flaky.ll", "action: flaky, failure: {outcome: compiler-crash}")})
 	d.Cells("run", args...).Exits(0).Has("cases/flaky.ll", "default", "pass", "pass")
-	if got := compiled(d, "flaky.ll"); got != "resident alone" {
-		t.Errorf("the case was compiled %q, want its retry in a new process", got)
+	if got := compiled(d, "flaky.ll"); got != 2 {
+		t.Errorf("the case was compiled %d times, want 2", got)
 	}
 }
 

@@ -27,7 +27,7 @@ func llvm(t testing.TB, major int) string {
 var address = regexp.MustCompile(`0x[0-9a-f]{12}`)
 
 // bothWays runs a command with shortcuts and without, and returns the first result. They must agree
-// in all but time and the fields to ignore. With one job, the tools are resident from a fixed step on.
+// in all but time and the fields to ignore.
 func bothWays(d *harness.Dir, ignore []string, subcommand string, args ...string) *harness.Result {
 	d.T.Helper()
 	fast, slow := d.Cells(subcommand, append(args, "-j1")...), d.Cells(subcommand, append(args, "-j1", off)...)
@@ -46,15 +46,6 @@ const helloIR = "@text = constant [6 x i8] c\"hello\\00\"\ndeclare i32 @puts(ptr
 // add adds a case that must print hello.
 func add(files harness.Files, stem, extension, source string) {
 	files["cases/"+stem+extension], files["cases/"+stem+".out"] = source, "hello\n"
-}
-
-// padded returns enough cases, first in order, that the tools are resident for any others.
-func padded() harness.Files {
-	files := harness.Files{}
-	for i := range 7 {
-		add(files, fmt.Sprint(i), ".ll", helloIR)
-	}
-	return files
 }
 
 // entry returns an entry of a policy for some cases.

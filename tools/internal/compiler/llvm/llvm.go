@@ -50,8 +50,6 @@ type toolchain struct {
 
 	// outputs holds the steps that succeeded, for other configurations to share.
 	outputs compiler.Recent[[sha256.Size]byte, output]
-	// residents keeps the tools loaded. If it is nil, each step starts a process.
-	residents *proc.Residents
 
 	targets  compiler.Memo[config.Machine, *target]
 	commands compiler.Memo[string, []string]
@@ -130,7 +128,7 @@ func open(ctx context.Context, o compiler.Options, root string) (compiler.Compil
 	if t.major, _ = strconv.Atoi(m[2]); t.major < oldest {
 		return nil, fmt.Errorf("%s is LLVM %s; use %d or later", o.Root, t.version, oldest)
 	}
-	return t, t.keepResident()
+	return t, nil
 }
 
 func (t *toolchain) Name() string    { return Name }

@@ -63,9 +63,6 @@ func (t *toolchain) plan(c config.Config) (*plan, error) {
 }
 
 func (p *plan) Prepare(ctx context.Context) error {
-	if err := p.exportPreload(ctx); err != nil {
-		return err
-	}
 	_, err := proc.InScratch("", func(dir string) ([]byte, error) { return p.runtime(ctx, dir) })
 	if config.AsUnsupported(err) != nil {
 		return nil // What needs the runtime will say so, and the rest can still be verified.

@@ -55,26 +55,26 @@ func (s step) key() [sha256.Size]byte {
 }
 
 // run runs a step in dir, unless another configuration has run the very same one. A plan that
-// asks twice is retrying a cell, and gets a real second attempt, in a new process.
+// asks twice is retrying a cell, and gets a real second attempt.
 func (p *plan) run(ctx context.Context, dir string, s step) (output, error) {
 	if p.NoShortcuts {
-		return p.execute(ctx, dir, s, proc.Run)
+		return p.execute(ctx, dir, s)
 	}
 	key := s.key()
 	if _, again := p.asked.LoadOrStore(key, true); again {
-		return p.execute(ctx, dir, s, proc.Run)
+		return p.execute(ctx, dir, s)
 	}
 	if out, ok := p.outputs.Get(key); ok && !out.stripped {
 		return out, nil
 	}
-	out, err := p.execute(ctx, dir, s, p.residents.Run)
+	out, err := p.execute(ctx, dir, s)
 	if err == nil {
 		p.outputs.Put(key, out, len(out.data)+len(out.printed))
 	}
 	return out, err
 }
 
-func (p *plan) execute(ctx context.Context, dir string, s step, run func(context.Context, proc.Command) (proc.Result, error)) (output, error) {
+func (p *plan) execute(ctx context.Context, dir string, s step) (output, error) {
 	tool, err := p.tool(s.tool)
 	if err != nil {
 		return output{}, err
@@ -84,7 +84,7 @@ func (p *plan) execute(ctx context.Context, dir string, s step, run func(context
 		return output{}, err
 	}
 	command := proc.Command{Args: slices.Concat([]string{tool}, s.args, []string{"-o", outputName}), Dir: dir, Env: p.env(), Timeout: p.Timeout}
-	r, err := run(ctx, command)
+	r, err := proc.Run(ctx, command)
 	if err != nil {
 		return output{}, err
 	}
