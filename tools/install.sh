@@ -36,3 +36,13 @@ conda_install() {
   [[ -e $dir/.ready ]] || type -P micromamba >/dev/null || die "installing $* needs micromamba; install it and run this again"
   once "$dir" micromamba create --yes --quiet --prefix "$dir" --override-channels --channel conda-forge "$@"
 }
+
+# apt_download DIR PACKAGE... puts Debian's packages in DIR. Nothing is installed, so it needs no root.
+apt_download() {
+  local dir=$1
+  shift
+  local apt=(apt-get -qq -o "Dir::State::Lists=$dir/lists" -o "Dir::Cache=$dir" -o "APT::Sandbox::User=$(id -un)")
+  mkdir -p "$dir/lists/partial"
+  "${apt[@]}" update
+  (cd "$dir" && "${apt[@]}" download "$@")
+}
