@@ -69,4 +69,5 @@ func TestOrdinaryCasesNeedNoCompilerProcessOfTheirOwn(t *testing.T) {
 	for i := range 5 {
 		r.Has(fmt.Sprint(i, ".cs"), "default", "pass", "pass")
 	}
+	d.Cells("run", "--tool", "sdk="+broken, "--no-shortcuts", "0.cs").Has("0.cs", "default", "compiler-crash", "fail")
 }

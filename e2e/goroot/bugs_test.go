@@ -14,7 +14,7 @@ const stale = "examples/go/stale_field_pointer.go"
 
 func TestEveryConfiguration(t *testing.T) {
 	repo := &harness.Dir{T: t, Path: harness.Root}
-	r := repo.Cells("run", "--toolchain", harness.FaultyGo(t), "--config", "all", "--config", "x86-tailcall+jitstress1", "--seed", "7",
+	r := repo.Cells("run", "--toolchain", harness.FaultyGo(t), "--config", "all",
 		stale, "examples/go/tail_method_value.go", "examples/go/inline_devirtualised.go").Exits(0).Prints("left out osr")
 	for config, want := range map[string][3]string{
 		"x86-tailcall": {"wrong-output", "known", "native"}, "arm64-no-r2r": {"wrong-output", "known", "emulated"},
@@ -25,6 +25,9 @@ func TestEveryConfiguration(t *testing.T) {
 			t.Errorf("%s executed %q, want %q", config, got, want[2])
 		}
 	}
+	// Under no-r2r, another seed would need libraries that no other test shares.
+	r = repo.Cells("run", "--toolchain", harness.FaultyGo(t), "--config", "x86,jitstress1,jitstress2,x86-tailcall+jitstress1", "--seed", "7",
+		stale, "examples/go/tail_method_value.go", "examples/go/inline_devirtualised.go").Exits(0)
 	if with, without := r.Cell(stale, "jitstress1").Seed, r.Cell(stale, "x86").Seed; with != 7 || without != 0 {
 		t.Errorf("the seeds are %d and %d", with, without)
 	}
@@ -39,10 +42,12 @@ func TestEntryIsBoundToReleases(t *testing.T) {
 	repo.Cells("run", "--toolchain", harness.OlderGo(t), stale).Exits(0).Has(stale, "default", "pass", "pass")
 
 	// No later release is to be had, so a compiler that says it is one stands in: fixed, then not.
-	const later = `[ "$1" = -V ] && echo "compile version go1.27.0" && exit`
-	fixed := harness.TamperedGo(t, harness.FaultyGo(t), later+"\n"+`case "$*" in *stale_field_pointer.go) set -- -N -l "$@" ;; esac`)
-	repo.Cells("run", "--toolchain", harness.FaultyGo(t), "--tool", "compile="+fixed, stale).Exits(0).Has(stale, "default", "pass", "pass")
-	repo.Cells("run", "--toolchain", harness.FaultyGo(t), "--tool", "compile="+harness.TamperedGo(t, harness.FaultyGo(t), later), stale).Exits(0).
+	// One script is both, so that they share a library.
+	later := harness.TamperedGo(t, harness.FaultyGo(t), `[ "$1" = -V ] && echo "compile version go1.27.0" && exit
+case "$0 $*" in *-fixed\ *stale_field_pointer.go) set -- -N -l "$@" ;; esac`)
+	repo.Exec("cp", later, later+"-fixed").Exits(0)
+	repo.Cells("run", "--toolchain", harness.FaultyGo(t), "--tool", "compile="+later+"-fixed", stale).Exits(0).Has(stale, "default", "pass", "pass")
+	repo.Cells("run", "--toolchain", harness.FaultyGo(t), "--tool", "compile="+later, stale).Exits(0).
 		Has(stale, "default", "wrong-output", "known").Prints("go-stale-field-pointer-other-releases")
 }
 

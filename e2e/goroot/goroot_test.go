@@ -5,13 +5,7 @@ package goroot_test
 
 import (
 	"fmt"
-	"go/parser"
-	"go/token"
 	"os"
-	"path/filepath"
-	"slices"
-	"strconv"
-	"strings"
 	"testing"
 
 	"stressgate/e2e/harness"
@@ -27,37 +21,10 @@ var realFailures = map[string]string{
 	"range4.go arm64-apple-no-r2r":         "verifier-failure",
 }
 
-// plainCases returns the `// run` cases of GOROOT/test that take no arguments, have no build
-// constraint, and import only what fmt does. There, a case with no .out file must print nothing.
-func plainCases(t *testing.T, goroot string) (names []string, all harness.Files) {
-	d := &harness.Dir{T: t, Path: filepath.Join(goroot, "test"), Env: []string{"GOROOT=" + goroot}}
-	allowed := strings.Fields(d.Exec(filepath.Join(goroot, "bin", "go"), "list", "-deps", "fmt").Exits(0).Stdout)
-	all = harness.Files{}
-	for _, pattern := range []string{"*.go", "*/*.go", "*/*/*.go"} {
-		for _, path := range harness.Must(filepath.Glob(filepath.Join(d.Path, pattern)))(t) {
-			name := strings.TrimPrefix(path, d.Path+"/")
-			data, _ := os.ReadFile(path)
-			text := string(data)
-			if !strings.HasPrefix(text, "// run\n") || strings.Contains(text, "\n//go:build") || strings.Contains(name, ".dir/") {
-				continue
-			}
-			plain := true
-			for _, spec := range harness.Must(parser.ParseFile(token.NewFileSet(), name, text, parser.ImportsOnly))(t).Imports {
-				plain = plain && slices.Contains(allowed, harness.Must(strconv.Unquote(spec.Path.Value))(t))
-			}
-			if plain {
-				out, _ := os.ReadFile(strings.TrimSuffix(path, "go") + "out")
-				names, all[name], all[strings.TrimSuffix(name, "go")+"out"] = append(names, name), text, string(out)
-			}
-		}
-	}
-	return names, all
-}
-
 // TestNoFalseAlarm runs every twelfth case and the real failures. With STRESSGATE_TEST_ALL=1 it runs them all.
 func TestNoFalseAlarm(t *testing.T) {
 	goroot := harness.FaultyGo(t)
-	names, all := plainCases(t, goroot)
+	names, all := harness.PlainGoCases(t, goroot)
 	if len(names) < 800 {
 		t.Fatalf("found only %d cases", len(names))
 	}

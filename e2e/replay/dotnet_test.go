@@ -34,6 +34,7 @@ func TestDotnet(t *testing.T) {
 	d = elsewhere(t, d, "p.sgc")
 	d.Cells("replay", with("9.0.3", "--config", "default,minopts", "p.sgc")...).Exits(0).
 		Has(sum, "default", "pass", "pass").Has(sum, "minopts", "pass", "pass").Has(salted, "default", "compiled", "pass")
+	d.Cells("replay", with("9.0.3", "--no-shortcuts", "--filter", "Program:S", "p.sgc")...).Exits(0).Has(sum, "default", "pass", "pass")
 	d.Cells("replay", with("10.0.12", "--filter", "Sum", "p.sgc")...).Exits(1).Has(sum, "default", "replay-diff", "fail")
 	d.Cells("replay", with("10.0.12", "--filter", "p.cs:Program", "--base", root("9.0.3"), "--base-tool", "sdk="+sdk, "p.sgc")...).Exits(0).
 		Prints("against the base, dotnet 9.0.3", "Program:Sum(int[]):int in")

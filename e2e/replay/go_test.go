@@ -46,6 +46,7 @@ func TestGoBuild(t *testing.T) {
 	d = elsewhere(t, d, "all.sgc")
 	d.Env = []string{"GOCACHE=off", "GOAMD64=v3"}
 	d.Cells("replay", "--config", "default,arm64-apple,arm64-apple-no-r2r,pgo", "all.sgc").Exits(0).Prints("PASS: 12 replayed")
+	d.Cells("replay", "--no-shortcuts", "--config", "default,arm64-apple", "all.sgc").Exits(0).Prints("PASS: 6 replayed")
 	d.Env = nil
 	reproduces(t, d, "all.sgc", "example.com/m/use", "output.a", "--toolchain", harness.HostGo(t))
 
@@ -65,6 +66,16 @@ func TestGoBuild(t *testing.T) {
 		d.Stressgate("replay", "--size-budget", "1%", "all.sgc").Exits(2).Complains("add --base")
 		d.Stressgate("replay", "--size-budget", "lots", "all.sgc").Exits(2).Complains("neither a number of bytes")
 	})
+}
+
+// Contexts share their imports, which must go by content and not by path.
+func TestGoImportsOfOneName(t *testing.T) {
+	d := harness.New(t, module)
+	d.Stressgate("record", "-o", "old.sgc", "--", "go", "build", "./...").Exits(0)
+	d.Replace("sum/sum.go", "n += ", "n -= ")
+	d.Stressgate("record", "-o", "new.sgc", "--", "go", "build", "./...").Exits(0)
+	d.Stressgate("replay", "merge", "-o", "both.sgc", "old.sgc", "new.sgc").Exits(0)
+	d.Cells("replay", "both.sgc").Exits(0).Has("example.com/m/use", "default", "pass", "pass").Has("example.com/m/use#2", "default", "pass", "pass")
 }
 
 // TestGoGeneratedSources has the inputs that the go command makes as it builds.

@@ -44,7 +44,11 @@ var hookDir = regexp.MustCompile(`/hooks/[0-9a-f]{16}$`)
 // path, so it is kept in the cache, and with no recording under way it only runs the tool.
 func (r *recording) hook(kind, name string, tool ...string) (string, error) {
 	command := strings.TrimSpace(proc.ShellLine(tool...) + ` "$@"`)
-	text := fmt.Sprintf("#!/bin/sh\n[ -n \"$%[1]s\" ] || exec %[2]s\nexec \"$%[1]s\" record --%[3]s %[4]s -- %[2]s\n", selfVariable, command, stepFlag, kind)
+	text := fmt.Sprintf("#!/bin/sh\n[ -n \"$%s\" ] || exec %s\n", selfVariable, command)
+	if kind == golang.Name { // Half of a build's calls are to other tools, which take less time than stressgate does to start.
+		text += fmt.Sprintf("case $1 in %s) ;; *) exec %s ;; esac\n", golang.CompilerPattern, command)
+	}
+	text += fmt.Sprintf("exec \"$%s\" record --%s %s -- %s\n", selfVariable, stepFlag, kind, command)
 	path, err := filepath.Abs(filepath.Join(r.cache, "hooks", compiler.Digest([]byte(name + text))[:16], name))
 	if err == nil {
 		err = os.MkdirAll(filepath.Dir(path), 0o777)
@@ -150,25 +154,12 @@ func (a *app) recordStep(ctx context.Context, kind string, command []string) err
 	if kind == golang.Name && !golang.IsCompilation(command) {
 		return syscall.Exec(command[0], command, os.Environ())
 	}
-	var toolErr error
-	_, err := proc.InScratch("", func(dir string) (any, error) {
-		if kind == golang.Name {
-			if toolErr = runAttached(ctx, command, nil, a.stdout); toolErr != nil {
-				return nil, nil
-			}
-			return nil, golang.Capture(command, spool)
-		}
-		log := filepath.Join(dir, "log")
-		// A wrapper such as ccache looks for the real clang on PATH, and must not find a hook again.
-		path := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), hookDir.MatchString)
-		toolErr = runAttached(ctx, command, append(llvm.LogEnv(log), "PATH="+strings.Join(path, string(filepath.ListSeparator))), a.stdout)
-		text, _ := os.ReadFile(log) // There is none if it ran nothing.
-		here, err := os.Getwd()
-		if toolErr != nil || err != nil {
-			return nil, err
-		}
-		return nil, (&llvm.Build{Top: os.Getenv(topVariable), To: spool}).Capture(ctx, string(text), here)
-	})
+	var toolErr, err error
+	if kind != golang.Name {
+		toolErr, err = proc.InScratch("", func(dir string) (error, error) { return a.clangStep(ctx, command, spool, filepath.Join(dir, "log")) })
+	} else if toolErr = runAttached(ctx, command, nil, a.stdout); toolErr == nil {
+		err = golang.Capture(command, spool)
+	}
 	if exit := new(exec.ExitError); errors.As(toolErr, &exit) {
 		os.Exit(exit.ExitCode())
 	}
@@ -179,6 +170,19 @@ func (a *app) recordStep(ctx context.Context, kind string, command []string) err
 		}
 	}
 	return errors.Join(toolErr, err)
+}
+
+// clangStep returns how clang failed, or else how recording it did.
+func (a *app) clangStep(ctx context.Context, command []string, spool replay.Spool, log string) (toolErr, err error) {
+	// A wrapper such as ccache looks for the real clang on PATH, and must not find a hook again.
+	path := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), hookDir.MatchString)
+	toolErr = runAttached(ctx, command, append(llvm.LogEnv(log), "PATH="+strings.Join(path, string(filepath.ListSeparator))), a.stdout)
+	text, _ := os.ReadFile(log) // There is none if it ran nothing.
+	here, err := os.Getwd()
+	if toolErr != nil || err != nil {
+		return toolErr, err
+	}
+	return nil, (&llvm.Build{Top: os.Getenv(topVariable), To: spool}).Capture(ctx, string(text), here)
 }
 
 func (r *recording) openNamed(ctx context.Context, name string) (compiler.Compiler, error) {

@@ -1,13 +1,9 @@
 package replay
 
 import (
-	"archive/zip"
 	"cmp"
-	"compress/flate"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -93,32 +89,11 @@ func (d *Draft) Write(path string) error {
 		return err
 	}
 	defer func() { _ = file.Cleanup() }()
-	archive := zip.NewWriter(file)
-	deflate, err := flate.NewWriter(nil, 7)
-	if err != nil {
-		return err
-	}
-	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) {
-		deflate.Reset(w)
-		return deflate, nil
-	})
-	add := func(name string, data []byte) error {
-		w, err := archive.Create(name)
-		if err == nil {
-			_, err = w.Write(data)
-		}
-		return err
-	}
+	var members []member
 	for _, digest := range slices.Sorted(maps.Keys(d.blobs)) {
-		data, err := d.blobs[digest].Read(digest)
-		if err == nil {
-			err = add(blobDir+digest, data)
-		}
-		if err != nil {
-			return err
-		}
+		members = append(members, member{blobDir + digest, func() ([]byte, error) { return d.blobs[digest].Read(digest) }})
 	}
-	if err := errors.Join(add(manifestName, manifest), archive.Close()); err != nil {
+	if err := pack(file, append(members, member{manifestName, func() ([]byte, error) { return manifest, nil }})); err != nil {
 		return err
 	}
 	return file.CloseAtomicallyReplace()

@@ -98,8 +98,10 @@ func (p *plan) apply(mode string, r config.Recipe) error {
 func (t *toolchain) mirrored() bool { return t.jit.swapped || !t.runtime.inPlace }
 
 func (p *plan) Prepare(ctx context.Context) error {
-	if _, err := p.sdk.serverAssembly(ctx); err != nil {
-		return err
+	if !p.NoShortcuts {
+		if _, err := p.sdk.serverAssembly(ctx); err != nil {
+			return err
+		}
 	}
 	return p.proveJIT(ctx)
 }

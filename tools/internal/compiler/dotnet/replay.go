@@ -155,6 +155,9 @@ func (p *plan) ReplayContext(ctx context.Context, c *compiler.Compilation, from 
 		return nil, fmt.Errorf("context %q has no program; record it again", c.Name)
 	}
 	program := compiler.Digest(fmt.Appendf(nil, "%q %q %q %q %q %d %d", c.Files, c.Sources, c.Args, c.Env, c.Run.Stdin, c.Run.ExitCode, c.Run.Timeout))
+	if p.NoShortcuts {
+		program += c.Name
+	}
 	// A method that is asked for again gets another run.
 	asked, _ := p.asked.Get(program+c.Name, func() (*atomic.Int32, error) { return new(atomic.Int32), nil })
 	run, err := p.executions.Get(fmt.Sprint(program, asked.Add(1)), func() (execution, error) {

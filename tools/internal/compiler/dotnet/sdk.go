@@ -71,8 +71,12 @@ func (s *sdk) env(dir string) []string {
 	}, quietEnv...)
 }
 
-// assembly compiles a case against the runtime under test, once for all configurations.
+// assembly compiles a case against the runtime under test, once for all configurations unless
+// shortcuts are off.
 func (t *toolchain) assembly(ctx context.Context, c *compiler.Case) ([]byte, error) {
+	if t.NoShortcuts {
+		return t.sdk.compile(ctx, c.Context(), t.runtime.references(), false)
+	}
 	key := sha256.Sum256(fmt.Appendf(nil, "%q %q", c.Flags, c.Sources))
 	return t.assemblies.Get(string(key[:]), func() ([]byte, error) {
 		return t.sdk.compile(ctx, c.Context(), t.runtime.references(), true)

@@ -35,6 +35,9 @@ type toolchain struct {
 	identity  func() (string, error)
 	// exports holds the files of the imports that replay has rebuilt.
 	exports compiler.Memo[string, string]
+	// unpacked holds the files of the recorded imports that contexts share.
+	unpacked  compiler.Memo[[2]string, string]
+	heapFlags compiler.Memo[struct{}, []string]
 }
 
 var versionPattern = regexp.MustCompile(`^compile version (?:devel )?go(\d+\.\d+)(\.\d+)?-?(\w*)`)
@@ -83,6 +86,20 @@ func (t *toolchain) Version() string { return t.version }
 
 func (t *toolchain) tool(name string) string {
 	return cmp.Or(t.Tools[name], filepath.Join(t.Root, toolDir, name))
+}
+
+// roomyHeap returns the flags, if this compiler has them, that put off its garbage collection. That
+// saves a sixth of the time of a large package. A compiler that outgrows the room collects as usual,
+// which neither GOGC nor GOMEMLIMIT can arrange.
+func (t *toolchain) roomyHeap(ctx context.Context) []string {
+	flags, _ := t.heapFlags.Get(struct{}{}, func() ([]string, error) {
+		r, err := proc.Run(ctx, proc.Command{Args: []string{t.tool("compile"), "-d=help"}, Timeout: t.Timeout})
+		if !slices.Contains(strings.Fields(r.Output), "gcstart") {
+			return nil, err
+		}
+		return []string{"-d=gcstart=768"}, nil
+	})
+	return flags
 }
 
 // Needs lists the imports beyond those that every library has.

@@ -54,15 +54,22 @@ func (p *plan) libraryFor(ctx context.Context, c *compiler.Case) (*library, erro
 	return lib, nil
 }
 
+// libraryKey tells apart the libraries whose archives differ.
+func (p *plan) libraryKey() string {
+	return fmt.Sprintf("go-%s-%s-%.6x", p.config.Platform.OS, p.config.Platform.Arch, sha256.Sum256(fmt.Append(nil, p.libraryFlags)))
+}
+
+// listingKey also tells apart those that have other packages.
+func (p *plan) listingKey() string { return fmt.Sprint(p.libraryKey(), p.common, p.needs) }
+
 func (p *plan) library(ctx context.Context) (*library, error) {
-	key := fmt.Sprintf("go-%s-%s-%.6x", p.config.Platform.OS, p.config.Platform.Arch, sha256.Sum256(fmt.Append(nil, p.libraryFlags)))
-	return p.libraries.Get(key+fmt.Sprint(p.needs), func() (*library, error) {
-		manifest := filepath.Join(key, "library.json")
+	return p.libraries.Get(p.listingKey(), func() (*library, error) {
+		manifest := filepath.Join(p.libraryKey(), "library.json")
 		lib, dir, err := compiler.Find(p.Store, manifest, func(l *library) bool {
 			return !slices.ContainsFunc(p.needs, func(n string) bool { return l.Archives[n] == "" && !slices.Contains(l.Needs, n) })
 		})
 		if lib == nil && err == nil {
-			if lib, err = p.buildLibrary(ctx); err == nil && p.Store.Export != "" {
+			if lib, err = p.listedLibrary(ctx); err == nil && p.Store.Export != "" {
 				err = p.export(*lib, manifest)
 			}
 		}
@@ -95,6 +102,14 @@ func (t *toolchain) digestTools() (string, error) {
 	return fmt.Sprintf("%.16x", digest.Sum(nil)), nil
 }
 
+// listFlags are the flags that decide what is in the library's archives.
+func (p *plan) listFlags() []string {
+	if p.libraryFlags == nil {
+		return []string{"-dwarf=false"} // It is not under stress, and no link keeps it.
+	}
+	return p.libraryFlags
+}
+
 func (p *plan) buildLibrary(ctx context.Context) (*library, error) {
 	identity, err := p.identity()
 	if err != nil {
@@ -105,10 +120,7 @@ func (p *plan) buildLibrary(ctx context.Context) (*library, error) {
 		return nil, err
 	}
 	// -env does nothing but put the identity in the build cache's keys.
-	flags := append([]string{"-env=STRESSGATE_TOOLS=" + identity}, p.libraryFlags...)
-	if p.libraryFlags == nil {
-		flags = append(flags, "-dwarf=false") // It is not under stress, and no link keeps it.
-	}
+	flags := slices.Concat([]string{"-env=STRESSGATE_TOOLS=" + identity}, p.roomyHeap(ctx), p.listFlags())
 	var listing bytes.Buffer
 	_, err = proc.InScratch("", func(dir string) (string, error) {
 		root, err := p.goroot(dir)
@@ -119,7 +131,7 @@ func (p *plan) buildLibrary(ctx context.Context) (*library, error) {
 			Args: slices.Concat([]string{
 				filepath.Join(p.Root, "bin", "go"), "list", "-e", "-export", "-deps", "-trimpath",
 				"-json=ImportPath,Export,Standard,GoFiles,Deps,Error", "-gcflags=all=" + strings.Join(flags, " "),
-			}, commonPackages, p.needs),
+			}, p.common, p.needs),
 			// With no HOME, the go command reads no settings and keeps no telemetry.
 			Env: append(p.env(), "GOROOT="+root, "GOCACHE="+cache, "GOPATH="+filepath.Join(dir, "gopath"), "GOTMPDIR="+dir, "GOENV=off", "GO111MODULE=off",
 				"GOTOOLCHAIN=local", "GOPROXY=off", "CGO_ENABLED=0", "GODEBUG=embedfollowsymlinks=1"),

@@ -29,6 +29,8 @@ type plan struct {
 	libraryFlags []string
 	profiled     bool
 	executor     compiler.Executor
+	// common is what its library has besides needs.
+	common []string
 }
 
 func (t *toolchain) Plan(c config.Config, needs []string) (compiler.Plan, error) {
@@ -36,7 +38,7 @@ func (t *toolchain) Plan(c config.Config, needs []string) (compiler.Plan, error)
 	if err != nil {
 		return nil, err
 	}
-	p := &plan{toolchain: t, config: c, needs: needs, executor: t.Executor(c.Platform, recipes)}
+	p := &plan{toolchain: t, config: c, needs: needs, common: commonPackages, executor: t.Executor(c.Platform, recipes)}
 	if c.Unoptimised {
 		p.stress = []string{"-N", "-l=1"}
 	}
@@ -156,8 +158,8 @@ func (p *plan) Build(ctx context.Context, c *compiler.Case, dir string) (*compil
 	if p.pie() {
 		args = append(args, "-buildmode=pie")
 	}
-	// The linker lives for a few hundredths of a second, so collecting its garbage is wasted work.
-	link := proc.Command{Args: append(args, "case.a"), Dir: dir, Env: append(p.env(), "GOGC=off"), Timeout: p.Timeout}
+	// The linker lives for a few hundredths of a second, so collecting its garbage or starting threads is wasted work.
+	link := proc.Command{Args: append(args, "case.a"), Dir: dir, Env: append(p.env(), "GOGC=off", "GOMAXPROCS=1"), Timeout: p.Timeout}
 	if _, err := compiler.Step(ctx, "the linker", link, diagnose); err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -53,10 +54,16 @@ func (p *plan) RecordCase(ctx context.Context, c *compiler.Case, to compiler.Sin
 }
 
 func putImport(to compiler.Sink, c *compiler.Compilation, path, archive string) error {
-	data, err := os.ReadFile(archive)
-	if err == nil {
-		data, err = exportData(data)
+	f, err := os.Open(archive)
+	if err != nil {
+		return err
 	}
+	defer f.Close()
+	info, err := f.Stat()
+	if err != nil {
+		return err
+	}
+	data, err := readExportData(f, info.Size())
 	if err != nil {
 		return fmt.Errorf("%s: %w", archive, err)
 	}
@@ -65,11 +72,18 @@ func putImport(to compiler.Sink, c *compiler.Compilation, path, archive string) 
 
 // exportData cuts an archive down to its first member, __.PKGDEF, which is all that an import reads.
 func exportData(archive []byte) ([]byte, error) {
+	return readExportData(bytes.NewReader(archive), int64(len(archive)))
+}
+
+func readExportData(archive io.ReaderAt, length int64) ([]byte, error) {
 	const sizeField, firstMember = 56, 68
-	if len(archive) > firstMember && bytes.HasPrefix(archive, []byte("!<arch>\n__.PKGDEF")) {
-		size, err := strconv.Atoi(strings.TrimSpace(string(archive[sizeField : sizeField+10])))
-		if end := firstMember + size; err == nil && size > 0 && end <= len(archive) {
-			return archive[:end], nil
+	header := make([]byte, firstMember)
+	if _, err := archive.ReadAt(header, 0); err == nil && bytes.HasPrefix(header, []byte("!<arch>\n__.PKGDEF")) {
+		size, err := strconv.ParseInt(strings.TrimSpace(string(header[sizeField:sizeField+10])), 10, 64)
+		if err == nil && size > 0 && firstMember+size <= length {
+			data := make([]byte, firstMember+size)
+			_, err := archive.ReadAt(data, 0)
+			return data, err
 		}
 	}
 	return nil, errors.New("it is not a Go archive")
@@ -87,6 +101,9 @@ func BuildEnv(ctx context.Context, hook string) []string {
 	}
 	return []string{fmt.Sprintf(`GOFLAGS=%s -a "-toolexec='%s'"`, bytes.TrimSpace(own), hook)}
 }
+
+// CompilerPattern is a shell pattern for the only tool whose commands can be compilations.
+const CompilerPattern = "compile|*/compile"
 
 // IsCompilation reports whether a command that the go command gives its -toolexec compiles a package.
 func IsCompilation(command []string) bool {
@@ -195,8 +212,14 @@ func Capture(command []string, to compiler.Sink) error {
 	return os.WriteFile(values["-o"]+idSuffix, []byte(id), 0o666)
 }
 
-// idSuffix names the file, beside an archive, that tells its importers which context wrote it.
-const idSuffix = ".context"
+// These name the notes that lie beside an archive of the build, for its importers.
+const (
+	// idSuffix says which context wrote it.
+	idSuffix = ".context"
+	// exportSuffix is a link whose text is the digest of its export data. The first importer makes
+	// it, since the go command changes the archive's build id after the compiler has run.
+	exportSuffix = ".export"
+)
 
 func newCompilation(tool, release string) (*compiler.Compilation, error) {
 	dir, err := os.Getwd()
@@ -204,6 +227,7 @@ func newCompilation(tool, release string) (*compiler.Compilation, error) {
 		return nil, err
 	}
 	c := &compiler.Compilation{Name: os.Getenv("TOOLEXEC_IMPORTPATH"), Compiler: Name, Dir: dir[1:]}
+	c.Files, c.Imports = map[string]string{}, map[string]string{}
 	c.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return !recordedVariable.MatchString(v) })
 	slices.Sort(c.Env)
 	printed := []byte("compile version " + release)
@@ -233,14 +257,8 @@ func captureImports(to compiler.Sink, c *compiler.Compilation, importcfg string)
 		case "importmap":
 			renames = append(renames, line...)
 		case "packagefile":
-			if err := putImport(to, c, path, archive); err != nil {
+			if err := captureImport(to, c, path, archive); err != nil {
 				return err
-			}
-			if id, err := os.ReadFile(archive + idSuffix); err == nil {
-				if c.Imports == nil {
-					c.Imports = map[string]string{}
-				}
-				c.Imports[importFile(path)] = string(id)
 			}
 		}
 	}
@@ -248,4 +266,21 @@ func captureImports(to compiler.Sink, c *compiler.Compilation, importcfg string)
 		return nil
 	}
 	return to.Put(c, importMap, renames)
+}
+
+func captureImport(to compiler.Sink, c *compiler.Compilation, path, archive string) error {
+	name := importFile(path)
+	id, err := os.ReadFile(archive + idSuffix)
+	if err != nil {
+		return putImport(to, c, path, archive)
+	}
+	c.Imports[name] = string(id)
+	if c.Files[name], err = os.Readlink(archive + exportSuffix); err == nil {
+		return nil
+	}
+	if err := putImport(to, c, path, archive); err != nil {
+		return err
+	}
+	_ = os.Symlink(c.Files[name], archive+exportSuffix) // Without it, the next importer reads the archive too.
+	return nil
 }

@@ -28,8 +28,6 @@ const (
 	objectName = "output.a"
 )
 
-func importFile(path string) string { return importDir + path + ".a" }
-
 var (
 	// inputFlags name a file that the compiler reads.
 	inputFlags = []string{"-symabis", "-embedcfg", "-coveragecfg", "-pgoprofile"}
@@ -83,19 +81,37 @@ func mapEmbedded(data []byte, rewrite func(file string) string) ([]byte, error) 
 
 // Unpack returns the command with no stress. Its flags end with -o, which the sources follow.
 func (p *plan) Unpack(ctx context.Context, c *compiler.Compilation, from compiler.Archive, dir string) (proc.Command, error) {
+	return p.unpack(ctx, c, from, dir, false)
+}
+
+// unpack is Unpack. If shared, the imports are not under dir, but where all contexts find them.
+func (p *plan) unpack(ctx context.Context, c *compiler.Compilation, from compiler.Archive, dir string, shared bool) (proc.Command, error) {
 	root := filepath.Join(dir, "root")
 	command := proc.Command{Dir: filepath.Join(root, c.Dir), Env: c.Env, Timeout: p.Timeout}
 	if err := check(c); err != nil {
 		return command, err
 	}
-	if err := c.WriteFiles(from, root); err != nil {
+	own := *c
+	own.Files = maps.Clone(c.Files)
+	maps.DeleteFunc(own.Files, func(name, _ string) bool { return importPath(name) != "" })
+	if err := own.WriteFiles(from, root); err != nil {
 		return command, err
 	}
 	relative := func(name string) string {
 		rel, _ := filepath.Rel(command.Dir, filepath.Join(root, c.Rooted(name)))
 		return "./" + rel
 	}
-	importcfg, err := p.importcfg(ctx, c, from, root, relative)
+	importcfg, err := importConfig(c, root, func(name string) (string, error) {
+		file, err := p.imported(ctx, c, name, from)
+		if err != nil || shared {
+			return file, err
+		}
+		data, err := os.ReadFile(file)
+		if err != nil {
+			return "", err
+		}
+		return relative("/" + name), compiler.WriteFile(filepath.Join(root, name), data)
+	})
 	if err != nil {
 		return command, err
 	}
@@ -146,88 +162,12 @@ func trimRules(c *compiler.Compilation, recorded []string, root string) string {
 	return strings.Join(append(rules, recorded...), ";")
 }
 
-// importcfg lists the imports under root. One Go version cannot read another's export data, so
-// for another version it first replaces those whose sources were recorded.
-func (p *plan) importcfg(ctx context.Context, c *compiler.Compilation, from compiler.Archive, root string, relative func(string) string) ([]byte, error) {
-	var text []byte
-	renames, _ := os.ReadFile(filepath.Join(root, importMap))
-	for line := range strings.Lines(string(renames)) {
-		if strings.HasPrefix(line, "importmap ") {
-			text = fmt.Appendln(text, strings.TrimSpace(line))
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(c.Files)) {
-		path, ok := strings.CutPrefix(strings.TrimSuffix(name, ".a"), importDir)
-		if !ok || strings.ContainsAny(path, "\n=") {
-			continue
-		}
-		text = fmt.Appendf(text, "packagefile %s=%s\n", path, relative("/"+name))
-		if id := c.Imports[name]; id != "" && c.Version != p.version {
-			data, err := p.rebuilt(ctx, id, from)
-			if err == nil {
-				err = os.WriteFile(filepath.Join(root, name), data, 0o666)
-			}
-			if err != nil {
-				return nil, err
-			}
-		}
-	}
-	return text, nil
-}
-
-// rebuilt returns a context's export data as this toolchain writes it with no stress.
-func (t *toolchain) rebuilt(ctx context.Context, id string, from compiler.Archive) ([]byte, error) {
-	c, err := from.Compilation(id)
-	if err != nil {
-		return nil, err
-	}
-	file, err := t.exports.Get(exportKey(c), func() (string, error) {
-		if len(c.Sources) == 0 {
-			return "", compiler.Missed("", "package "+c.Name+" in source form")
-		}
-		return proc.InScratch("", func(dir string) (string, error) {
-			plain := &plan{toolchain: t}
-			command, err := plain.Unpack(ctx, c, from, dir)
-			if err != nil {
-				return "", err
-			}
-			replayed, err := runUnpacked(ctx, c, command, dir, nil)
-			if err != nil {
-				return "", result.During("rebuilding package "+c.Name, err)
-			}
-			return keepExport(from, replayed.Output)
-		})
-	})
-	if err != nil {
-		return nil, err
-	}
-	return os.ReadFile(file)
-}
-
-func exportKey(c *compiler.Compilation) string {
-	data, _ := json.Marshal(c)
-	return compiler.Digest(data)
-}
-
-func keepExport(from compiler.Archive, archive []byte) (string, error) {
-	data, err := exportData(archive)
-	if err != nil {
-		return "", result.Failf(result.CompilerCrash, "", "the compiler's output is not a Go archive")
-	}
-	f, err := os.CreateTemp(from.Scratch(), "export-")
-	if err != nil {
-		return "", err
-	}
-	_, err = f.Write(data)
-	return f.Name(), errors.Join(err, f.Close())
-}
-
 func (p *plan) ReplayContext(ctx context.Context, c *compiler.Compilation, from compiler.Archive, dir string, listing bool) (*compiler.Replayed, error) {
-	command, err := p.Unpack(ctx, c, from, dir)
+	command, err := p.unpack(ctx, c, from, dir, !p.NoShortcuts)
 	if err != nil {
 		return nil, err
 	}
-	flags := slices.Clone(p.stress)
+	flags := slices.Concat(p.roomyHeap(ctx), p.stress)
 	if p.profiled {
 		var calls strings.Builder
 		if _, err := runUnpacked(ctx, c, command, dir, &calls, "-S", "-l=1"); err != nil {
@@ -250,7 +190,7 @@ func (p *plan) ReplayContext(ctx context.Context, c *compiler.Compilation, from 
 	if listing {
 		replayed.Functions = functions(printed.String())
 	}
-	if c.Version != p.version && len(p.config.Modes) == 0 { // Its importers need not build it again.
+	if c.Version != p.version && len(p.config.Modes) == 0 && !p.NoShortcuts { // Its importers need not build it again.
 		_, err = p.exports.Get(exportKey(c), func() (string, error) { return keepExport(from, replayed.Output) })
 		if result.AsFailure(err) != nil {
 			err = nil // That was another attempt's, and its importers report it.

@@ -16,6 +16,12 @@ import (
 // machine code of the linked probe, or with "from: output" from what it prints.
 func (p *plan) Observe(ctx context.Context, w config.Witness, dir string) (string, error) {
 	probe := compiler.Probe(w.File, w.Probe)
+	if p.libraryFlags == nil && p.ownsCache() {
+		// A baseline's library may serve no case, and a probe needs little of it.
+		lean := *p
+		lean.common, lean.needs = []string{"runtime"}, imports(probe)
+		p = &lean
+	}
 	switch w.From {
 	case "":
 		if len(imports(probe)) == 0 { // A replay has no library.
