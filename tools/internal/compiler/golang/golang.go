@@ -32,7 +32,9 @@ type toolchain struct {
 	compiler.Options
 	version   string
 	libraries compiler.Memo[string, *library]
-	identity  func() (string, error)
+	// building has a lock for each libraryKey.
+	building sync.Map
+	identity func() (string, error)
 	// exports holds the files of the imports that replay has rebuilt.
 	exports compiler.Memo[string, string]
 	// unpacked holds the files of the recorded imports that contexts share.
@@ -88,10 +90,12 @@ func (t *toolchain) tool(name string) string {
 	return cmp.Or(t.Tools[name], filepath.Join(t.Root, toolDir, name))
 }
 
-// roomyHeap returns the flags, if this compiler has them, that put off its garbage collection. That
-// saves a sixth of the time of a large package. A compiler that outgrows the room collects as usual,
-// which neither GOGC nor GOMEMLIMIT can arrange.
+// roomyHeap returns the flags, if this compiler has them, that put off its garbage collection. A
+// compiler that outgrows the room collects as usual, which neither GOGC nor GOMEMLIMIT can arrange.
 func (t *toolchain) roomyHeap(ctx context.Context) []string {
+	if t.NoShortcuts {
+		return nil
+	}
 	flags, _ := t.heapFlags.Get(struct{}{}, func() ([]string, error) {
 		r, err := proc.Run(ctx, proc.Command{Args: []string{t.tool("compile"), "-d=help"}, Timeout: t.Timeout})
 		if !slices.Contains(strings.Fields(r.Output), "gcstart") {
@@ -102,6 +106,18 @@ func (t *toolchain) roomyHeap(ctx context.Context) []string {
 	return flags
 }
 
+// underBazel reports whether libraries are the outputs of actions, and not kept in the cache.
+func (t *toolchain) underBazel() bool { return t.Workspace == "" }
+
+// common lists the packages that every library has. The cache shares them one by one, but Bazel
+// can share only a whole library.
+func (t *toolchain) common() []string {
+	if t.underBazel() {
+		return commonPackages
+	}
+	return []string{"runtime"}
+}
+
 // Needs lists the imports beyond those that every library has.
 func (t *toolchain) Needs(cases []*compiler.Case) []string {
 	var needs []string
@@ -109,7 +125,7 @@ func (t *toolchain) Needs(cases []*compiler.Case) []string {
 		needs = append(needs, imports(c)...)
 	}
 	slices.Sort(needs)
-	return slices.DeleteFunc(slices.Compact(needs), func(p string) bool { return slices.Contains(commonPackages, p) })
+	return slices.DeleteFunc(slices.Compact(needs), func(p string) bool { return slices.Contains(t.common(), p) })
 }
 
 // standardPath is the shape of a standard package's path. It keeps a case from handing the go

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"stressgate/tools/internal/compiler"
@@ -20,8 +21,8 @@ import (
 	"stressgate/tools/internal/result"
 )
 
-// commonPackages are in every library, so that most suites can share one. They add little to the
-// closure of fmt.
+// commonPackages are in every library that Bazel builds, so that most suites can share one. They add
+// little to the closure of fmt.
 var commonPackages = []string{
 	"bytes", "cmp", "errors", "fmt", "io", "iter", "log", "maps", "math", "math/bits", "os", "reflect", "runtime",
 	"runtime/debug", "slices", "sort", "strconv", "strings", "sync", "sync/atomic", "syscall", "time", "unicode", "unicode/utf8",
@@ -60,7 +61,7 @@ func (p *plan) libraryKey() string {
 }
 
 // listingKey also tells apart those that have other packages.
-func (p *plan) listingKey() string { return fmt.Sprint(p.libraryKey(), p.common, p.needs) }
+func (p *plan) listingKey() string { return fmt.Sprint(p.libraryKey(), p.needs) }
 
 func (p *plan) library(ctx context.Context) (*library, error) {
 	return p.libraries.Get(p.listingKey(), func() (*library, error) {
@@ -111,6 +112,10 @@ func (p *plan) listFlags() []string {
 }
 
 func (p *plan) buildLibrary(ctx context.Context) (*library, error) {
+	// Two go commands at once would both compile the packages that they have in common.
+	lock, _ := p.building.LoadOrStore(p.libraryKey(), new(sync.Mutex))
+	lock.(*sync.Mutex).Lock()
+	defer lock.(*sync.Mutex).Unlock()
 	identity, err := p.identity()
 	if err != nil {
 		return nil, err
@@ -131,7 +136,7 @@ func (p *plan) buildLibrary(ctx context.Context) (*library, error) {
 			Args: slices.Concat([]string{
 				filepath.Join(p.Root, "bin", "go"), "list", "-e", "-export", "-deps", "-trimpath",
 				"-json=ImportPath,Export,Standard,GoFiles,Deps,Error", "-gcflags=all=" + strings.Join(flags, " "),
-			}, p.common, p.needs),
+			}, p.common(), p.needs),
 			// With no HOME, the go command reads no settings and keeps no telemetry.
 			Env: append(p.env(), "GOROOT="+root, "GOCACHE="+cache, "GOPATH="+filepath.Join(dir, "gopath"), "GOTMPDIR="+dir, "GOENV=off", "GO111MODULE=off",
 				"GOTOOLCHAIN=local", "GOPROXY=off", "CGO_ENABLED=0", "GODEBUG=embedfollowsymlinks=1"),

@@ -26,15 +26,10 @@ type answer struct {
 	Stamp string `json:"stamp"`
 }
 
-// ownsCache reports whether libraries are kept from run to run in the cache, and not by Bazel.
-func (t *toolchain) ownsCache() bool {
-	return t.Store.Cache != "" && t.Store.Export == "" && t.Store.Offered == nil
-}
-
 // listedLibrary is buildLibrary, unless nothing has changed since an earlier run's.
 func (p *plan) listedLibrary(ctx context.Context) (*library, error) {
 	// A development build has a build id, by which the go command sees even through a wrapper.
-	if p.NoShortcuts || !p.ownsCache() || strings.Contains(p.version, "-") {
+	if p.NoShortcuts || p.underBazel() || strings.Contains(p.version, "-") {
 		return p.buildLibrary(ctx)
 	}
 	cache, err := filepath.Abs(p.Store.Cache)

@@ -29,8 +29,6 @@ type plan struct {
 	libraryFlags []string
 	profiled     bool
 	executor     compiler.Executor
-	// common is what its library has besides needs.
-	common []string
 }
 
 func (t *toolchain) Plan(c config.Config, needs []string) (compiler.Plan, error) {
@@ -38,7 +36,7 @@ func (t *toolchain) Plan(c config.Config, needs []string) (compiler.Plan, error)
 	if err != nil {
 		return nil, err
 	}
-	p := &plan{toolchain: t, config: c, needs: needs, common: commonPackages, executor: t.Executor(c.Platform, recipes)}
+	p := &plan{toolchain: t, config: c, needs: needs, executor: t.Executor(c.Platform, recipes)}
 	if c.Unoptimised {
 		p.stress = []string{"-N", "-l=1"}
 	}
@@ -158,8 +156,11 @@ func (p *plan) Build(ctx context.Context, c *compiler.Case, dir string) (*compil
 	if p.pie() {
 		args = append(args, "-buildmode=pie")
 	}
-	// The linker lives for a few hundredths of a second, so collecting its garbage or starting threads is wasted work.
-	link := proc.Command{Args: append(args, "case.a"), Dir: dir, Env: append(p.env(), "GOGC=off", "GOMAXPROCS=1"), Timeout: p.Timeout}
+	link := proc.Command{Args: append(args, "case.a"), Dir: dir, Env: p.env(), Timeout: p.Timeout}
+	if !p.NoShortcuts {
+		// The linker lives for a few hundredths of a second, so collecting its garbage or starting threads is wasted work.
+		link.Env = append(link.Env, "GOGC=off", "GOMAXPROCS=1")
+	}
 	if _, err := compiler.Step(ctx, "the linker", link, diagnose); err != nil {
 		return nil, err
 	}

@@ -16,10 +16,10 @@ import (
 // machine code of the linked probe, or with "from: output" from what it prints.
 func (p *plan) Observe(ctx context.Context, w config.Witness, dir string) (string, error) {
 	probe := compiler.Probe(w.File, w.Probe)
-	if p.libraryFlags == nil && p.ownsCache() {
-		// A baseline's library may serve no case, and a probe needs little of it.
+	if !p.underBazel() {
+		// A probe needs little of a library, and a baseline's may serve no case.
 		lean := *p
-		lean.common, lean.needs = []string{"runtime"}, imports(probe)
+		lean.needs = p.Needs([]*compiler.Case{probe})
 		p = &lean
 	}
 	switch w.From {
