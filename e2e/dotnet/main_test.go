@@ -82,7 +82,5 @@ func check(t *testing.T, err error) {
 // The files that docs/dotnet.md says are needed.
 var (
 	runtimeFiles  = []string{"dotnet", "host/fxr/*/libhostfxr.so", frameworkDir("*/*")}
-	compilerFiles = []string{
-		"sdk/*/Roslyn/bincore/csc.*", "sdk/*/Roslyn/bincore/Microsoft.CodeAnalysis.dll", "sdk/*/Roslyn/bincore/Microsoft.CodeAnalysis.CSharp.dll",
-	}
+	compilerFiles = []string{"sdk/*/Roslyn/bincore/csc.*", "sdk/*/Roslyn/bincore/VBCSCompiler.*", "sdk/*/Roslyn/bincore/Microsoft.CodeAnalysis*.dll"}
 )

@@ -34,6 +34,7 @@ func TestASandboxsLayout(t *testing.T) {
 			d := workspace(t, nil, "tail_stack_args")
 			place(t, put, root(t, "10.0.0"), filepath.Join(d.Path, "runtime"), runtimeFiles...)
 			place(t, put, sdk(t), filepath.Join(d.Path, "sdk"), append(compilerFiles, runtimeFiles...)...)
+			d.Shell("for csc in sdk/sdk/*/Roslyn/bincore/csc.dll; do rm -f $csc; : >$csc; done").Exits(0) // The server must work here too.
 			scratch := t.TempDir()
 			list := func() string { return d.Shell("/usr/bin/find . -printf '%p %T@\n'").Exits(0).Stdout }
 			before := list()

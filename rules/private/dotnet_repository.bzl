@@ -31,7 +31,7 @@ def _dotnet_repository_impl(ctx):
     link(ctx, sdk, ["sdk/%s/Roslyn/bincore" % sdk_version], "sdk/")
     write_build(ctx, "dotnet_compiler", "runtime = %s, sdk = %s" % (
         glob_text(["runtime/**"]),
-        glob_text(["sdk/dotnet", "sdk/host/**", "sdk/shared/**", "sdk/sdk/*/Roslyn/bincore/*"], exclude = ["**/*VisualBasic*"]),
+        glob_text(["sdk/dotnet", "sdk/host/**", "sdk/shared/**", "sdk/sdk/*/Roslyn/bincore/*"]),
     ))
 
 DOTNET_ATTRS = {

@@ -12,6 +12,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/spf13/cobra"
 
+	"stressgate/tools/internal/compiler"
 	"stressgate/tools/internal/config"
 	"stressgate/tools/internal/console"
 	"stressgate/tools/internal/proc"
@@ -113,6 +114,7 @@ func (r *recording) cases(ctx context.Context, paths []string) error {
 	if err != nil {
 		return err
 	}
+	defer compiler.Close(c)
 	root := os.DirFS(r.workspace.root)
 	err = replay.AddInputs(c, batches[0].cases,
 		func(glob string) ([]string, error) { return doublestar.Glob(root, glob, doublestar.WithFilesOnly()) },

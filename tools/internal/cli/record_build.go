@@ -205,6 +205,7 @@ func (r *recording) dotnetProgram(ctx context.Context, command []string) error {
 	if err != nil {
 		return err
 	}
+	defer compiler.Close(c)
 	host, err := r.workspace.catalog.Select([]string{"host"}, config.DefaultSeed)
 	if err != nil {
 		return err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"regexp"
 	"slices"
 
@@ -85,9 +86,12 @@ func (f *replayFlags) tasks(ctx context.Context, m *matrix, path string) ([]runn
 		return nil, err
 	}
 	if f.hasBase() {
-		base := compilerFlags{toolchain: cmp.Or(f.base.toolchain, m.toolchain), tools: f.base.tools, timeout: m.timeout}
+		base := compilerFlags{toolchain: cmp.Or(f.base.toolchain, m.toolchain), tools: f.base.tools, timeout: m.timeout, noShortcuts: m.noShortcuts}
 		if o.Base, err = base.open(ctx, m.workspace, kind, m.cache); err != nil {
 			return nil, result.During("the base", err)
+		}
+		if closer, ok := o.Base.(io.Closer); ok {
+			m.closers = append(m.closers, closer)
 		}
 	}
 	if collection != nil {

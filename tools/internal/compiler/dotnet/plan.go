@@ -97,14 +97,7 @@ func (p *plan) apply(mode string, r config.Recipe) error {
 // mirrored reports whether programs run in a root made for them.
 func (t *toolchain) mirrored() bool { return t.jit.swapped || !t.runtime.inPlace }
 
-func (p *plan) Prepare(ctx context.Context) error {
-	if !p.NoShortcuts {
-		if _, err := p.sdk.serverAssembly(ctx); err != nil {
-			return err
-		}
-	}
-	return p.proveJIT(ctx)
-}
+func (p *plan) Prepare(ctx context.Context) error { return p.proveJIT(ctx) }
 
 func (p *plan) Build(ctx context.Context, c *compiler.Case, dir string) (*compiler.Program, error) {
 	if err := p.undoneBy(c); err != nil {

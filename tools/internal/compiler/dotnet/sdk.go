@@ -12,7 +12,6 @@ import (
 	"strings"
 	"sync"
 	"time"
-	"unicode/utf8"
 
 	"stressgate/tools/internal/compiler"
 	"stressgate/tools/internal/config"
@@ -30,12 +29,12 @@ type sdk struct {
 	// runtime is the one that the compiler runs on, and roslyn the directory that holds csc.dll.
 	runtime *installation
 	roslyn  string
-	store   compiler.Store
 	timeout time.Duration
 
-	serverCode compiler.Memo[struct{}, []byte]
-	mu         sync.Mutex
-	server     *server
+	mu     sync.Mutex
+	server *server
+	// serverless is set once the server has failed to start.
+	serverless bool
 }
 
 func findSDK(o compiler.Options, tested *installation) (*sdk, error) {
@@ -54,7 +53,7 @@ func findSDK(o compiler.Options, tested *installation) (*sdk, error) {
 			return nil, err
 		}
 		if config.Host().Runs(in.machine) {
-			return &sdk{runtime: in, roslyn: filepath.Join(in.root, "sdk", version, roslyn), store: o.Store, timeout: o.Timeout}, nil
+			return &sdk{runtime: in, roslyn: filepath.Join(in.root, "sdk", version, roslyn), timeout: o.Timeout}, nil
 		}
 	}
 	if o.Tools["sdk"] != "" {
@@ -74,23 +73,23 @@ func (s *sdk) env(dir string) []string {
 // assembly compiles a case against the runtime under test, once for all configurations unless
 // shortcuts are off.
 func (t *toolchain) assembly(ctx context.Context, c *compiler.Case) ([]byte, error) {
+	compile := func() ([]byte, error) { return t.compile(ctx, c.Context()) }
 	if t.NoShortcuts {
-		return t.sdk.compile(ctx, c.Context(), t.runtime.references(), false)
+		return compile()
 	}
 	key := sha256.Sum256(fmt.Appendf(nil, "%q %q", c.Flags, c.Sources))
-	return t.assemblies.Get(string(key[:]), func() ([]byte, error) {
-		return t.sdk.compile(ctx, c.Context(), t.runtime.references(), true)
-	})
+	return t.assemblies.Get(string(key[:]), compile)
 }
 
-// compile returns the assembly of a unit. If shared, the server is asked first. Whatever that
+// compile returns the assembly of a unit. The server is asked first. Whatever that
 // does not compile goes to a csc of its own, so a diagnostic, crash or hang is always csc's.
-func (s *sdk) compile(ctx context.Context, unit *compiler.Context, references []string, shared bool) ([]byte, error) {
+func (t *toolchain) compile(ctx context.Context, unit *compiler.Context) ([]byte, error) {
+	s := t.sdk
 	return proc.InScratch("", func(dir string) ([]byte, error) {
 		src, output := filepath.Join(dir, "src"), filepath.Join(dir, "case.dll")
 		args := slices.Concat(
-			[]string{"-nologo", "-nostdlib", "-optimize+", "-unsafe", "-deterministic", "-utf8output", `-pathmap:"` + src + `"=.`},
-			references, unit.Flags, []string{"-target:exe", "-out:../case.dll"})
+			[]string{"-nologo", "-nostdlib", "-optimize+", "-unsafe", "-deterministic", "-utf8output", "-parallel-", `-pathmap:"` + src + `"=.`},
+			t.runtime.references(), unit.Flags, []string{"-target:exe", "-out:../case.dll"})
 		for _, name := range unit.Sources {
 			if filepath.Ext(name) == ".cs" {
 				args = append(args, `"./`+name+`"`)
@@ -99,19 +98,15 @@ func (s *sdk) compile(ctx context.Context, unit *compiler.Context, references []
 		if err := errors.Join(unit.Write(src), os.WriteFile(filepath.Join(dir, "arguments"), []byte(strings.Join(args, "\n")), 0o666)); err != nil {
 			return nil, err
 		}
-		if shared && suitsServer(unit) {
-			if done, err := s.ask(ctx, dir); err != nil {
-				return nil, err
-			} else if done {
-				return os.ReadFile(output)
+		command := []string{"-noconfig", "@../arguments"}
+		if t.NoShortcuts || !suitsServer(unit) || !s.ask(ctx, src, command) {
+			csc := proc.Command{
+				Args: append([]string{s.runtime.host(), "exec", filepath.Join(s.roslyn, "csc.dll")}, command...),
+				Dir:  src, Env: s.env(dir), Timeout: s.timeout,
 			}
-		}
-		csc := proc.Command{
-			Args: []string{s.runtime.host(), "exec", filepath.Join(s.roslyn, "csc.dll"), "-noconfig", "@../arguments"},
-			Dir:  src, Env: s.env(dir), Timeout: s.timeout,
-		}
-		if _, err := compiler.Step(ctx, "the C# compiler", csc, diagnose); err != nil {
-			return nil, err
+			if _, err := compiler.Step(ctx, "the C# compiler", csc, diagnose); err != nil {
+				return nil, err
+			}
 		}
 		if err := compiler.Produced("the C# compiler", output); err != nil {
 			return nil, err
@@ -120,14 +115,12 @@ func (s *sdk) compile(ctx context.Context, unit *compiler.Context, references []
 	})
 }
 
-// languageFlag matches the flags that Roslyn's library applies in full. csc itself acts on others.
-var languageFlag = regexp.MustCompile(`^[-/](d|define|checked|o|optimize|unsafe|langversion|nullable|nowarn|m|main)([-+]|:[^\s"]*)?$`)
+// languageFlag matches the flags that only say how to compile. Others can load code into the compiler.
+var languageFlag = regexp.MustCompile(`^[-/](d|define|checked|o|optimize|unsafe|langversion|nullable|nowarn|warnaserror|debug|m|main)([-+]|:[^\s"]*)?$`)
 
-// suitsServer reports whether the server would do exactly what csc does. csc also guesses the
-// encoding of a file that is not UTF-8.
+// suitsServer reports whether a unit can leave no trace in a compiler that others share.
 func suitsServer(unit *compiler.Context) bool {
-	return !slices.ContainsFunc(unit.Flags, func(flag string) bool { return !languageFlag.MatchString(flag) }) &&
-		!slices.ContainsFunc(unit.Sources, func(name string) bool { return !utf8.Valid(unit.Files[name]) })
+	return !slices.ContainsFunc(unit.Flags, func(flag string) bool { return !languageFlag.MatchString(flag) })
 }
 
 var diagnostic = regexp.MustCompile(`(?m)(^|: )error CS\d+: `)

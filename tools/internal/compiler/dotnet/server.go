@@ -1,138 +1,132 @@
 package dotnet
 
 import (
-	"bufio"
 	"context"
-	"crypto/sha256"
-	_ "embed"
+	"crypto/rand"
 	"fmt"
-	"io"
-	"os/exec"
+	"math"
+	"net"
+	"os"
 	"path/filepath"
-	"strings"
-	"sync"
 	"time"
 
-	"stressgate/tools/internal/compiler"
 	"stressgate/tools/internal/proc"
-	"stressgate/tools/internal/result"
 )
 
-//go:embed server.cs.txt
-var serverSource string
-
-// server is a C# compiler that stays running, since starting one costs far more than compiling a
-// case. It ends when its input does, so it cannot outlive this process.
+// server is the SDK's compiler server, kept running since starting a compiler costs far more than
+// compiling a case.
 type server struct {
-	cmd      *exec.Cmd
-	requests io.Writer
-	// waiting maps the directory of each request to the channel for its answer.
-	waiting sync.Map
+	// name is that of its pipe, which no other client knows.
+	name   string
+	commit string
+	socket socket
+	// first is the connection that showed it to be listening. To hang up on it would end the server.
+	first chan net.Conn
+	// running is cancelled by stop, and when the process has ended; ended is closed after that.
+	running context.Context
+	stop    context.CancelFunc
 	ended   chan struct{}
 }
 
-// serverAssembly finds or builds the server's code. It is nil if this SDK cannot build it.
-func (s *sdk) serverAssembly(ctx context.Context) ([]byte, error) {
-	return s.serverCode.Get(struct{}{}, func() ([]byte, error) {
-		store := s.store
-		if store.Export == "" && store.Offered == nil && store.Cache != "" {
-			store = compiler.Store{Offered: []string{store.Cache}, Export: store.Cache}
-		}
-		sdkVersion := filepath.Base(filepath.Join(s.roslyn, "..", ".."))
-		name := fmt.Sprintf("dotnet/server-%.16x.json", sha256.Sum256(fmt.Appendln(nil, sdkVersion, s.runtime.version, serverSource)))
-		// One that cannot be read is built again.
-		if code, _, _ := compiler.Find(store, name, func(*[]byte) bool { return true }); code != nil {
-			return *code, nil
-		}
-		references := s.runtime.references()
-		for _, name := range []string{"Microsoft.CodeAnalysis.dll", "Microsoft.CodeAnalysis.CSharp.dll"} {
-			references = append(references, `-reference:"`+filepath.Join(s.roslyn, name)+`"`)
-		}
-		code, err := s.compile(ctx, compiler.Probe("server.cs", serverSource).Context(), references, false)
-		if result.AsFailure(err) != nil {
-			return nil, nil
-		} else if err == nil {
-			_ = store.Keep(name, code) // Without it, the next run is only slower.
-		}
-		return code, err
-	})
+// ask has the server run csc's arguments in src, and reports whether they compiled.
+func (s *sdk) ask(ctx context.Context, src string, args []string) bool {
+	srv := s.liveServer(ctx)
+	if srv == nil {
+		return false
+	}
+	ctx, cancel := context.WithTimeout(ctx, s.timeout)
+	defer cancel()
+	compiled, err := srv.exchange(ctx, request(srv.commit, src, filepath.Dir(src), args))
+	if err != nil {
+		srv.close() // It has crashed or hung, and must not write to src later.
+	}
+	return compiled
 }
 
-// ask has the server compile what is in dir, and reports whether it did.
-func (s *sdk) ask(ctx context.Context, dir string) (bool, error) {
-	code, err := s.serverAssembly(ctx)
-	if code == nil {
-		return false, err
-	}
+// liveServer returns the server, which it starts if there is none, or nil if this SDK's does not start.
+func (s *sdk) liveServer(ctx context.Context) *server {
 	s.mu.Lock()
-	if s.server == nil || !s.server.running() {
-		s.server, err = proc.InScratch("", func(home string) (*server, error) { return s.start(ctx, code, home) })
+	defer s.mu.Unlock()
+	if !s.serverless && (s.server == nil || s.server.running.Err() != nil) {
+		s.server.close()
+		s.server = s.startServer(ctx)
+		s.serverless = s.server == nil && ctx.Err() == nil
 	}
-	srv := s.server
-	s.mu.Unlock()
-	if err != nil {
-		return false, err
-	}
-	answer := make(chan bool, 1)
-	srv.waiting.Store(dir, answer)
-	fmt.Fprintln(srv.requests, dir)
-	return srv.await(ctx, answer, s.timeout), context.Cause(ctx)
+	return s.server
 }
 
-// start returns once the server no longer needs its files, which are in home.
-func (s *sdk) start(ctx context.Context, code []byte, home string) (*server, error) {
-	if err := s.runtime.writeProgram(home, "server", code); err != nil {
-		return nil, err
+// Close ends the compiler server.
+func (t *toolchain) Close() error {
+	t.sdk.mu.Lock()
+	defer t.sdk.mu.Unlock()
+	t.sdk.server.close()
+	return nil
+}
+
+func (s *sdk) startServer(ctx context.Context) *server {
+	program := filepath.Join(s.roslyn, "VBCSCompiler.dll")
+	code, _ := os.ReadFile(program)
+	commit := commitAttribute.FindSubmatch(code)
+	if commit == nil {
+		return nil
 	}
-	cmd := exec.Command(s.runtime.host(), "exec", filepath.Join(home, "server.dll"), s.roslyn)
-	cmd.Dir, cmd.Env = "/", s.env(home)
-	requests, err := cmd.StdinPipe()
-	if err != nil {
-		return nil, err
-	}
-	answers, err := cmd.StdoutPipe()
-	if err != nil {
-		return nil, err
-	}
-	if err := cmd.Start(); err != nil {
-		return nil, err
-	}
-	srv := &server{cmd: cmd, requests: requests, ended: make(chan struct{})}
-	ready := make(chan bool, 1)
-	srv.waiting.Store("", ready)
+	srv := &server{name: fmt.Sprintf("stressgate-csc-%d-%s", os.Getpid(), rand.Text()), commit: string(commit[1]), first: make(chan net.Conn, 1), ended: make(chan struct{})}
+	srv.running, srv.stop = context.WithCancel(context.Background())
 	go func() {
 		defer close(srv.ended)
-		for lines := bufio.NewScanner(answers); lines.Scan(); {
-			status, dir, _ := strings.Cut(lines.Text(), " ")
-			if answer, ok := srv.waiting.LoadAndDelete(dir); ok {
-				answer.(chan bool) <- status == "ok"
-			}
-		}
-		_ = cmd.Wait() // However it ended, csc takes over.
+		defer srv.stop()
+		// However it ends, csc takes over.
+		_, _ = proc.Run(srv.running, proc.Command{
+			Args: []string{s.runtime.host(), "exec", program, "-pipename:" + srv.name},
+			Dir:  "/", Env: s.env(os.DevNull), Timeout: math.MaxInt64,
+		})
 	}()
-	srv.await(ctx, ready, s.timeout)
-	return srv, nil
+	for deadline := time.Now().Add(s.timeout); ctx.Err() == nil && srv.running.Err() == nil && time.Now().Before(deadline); time.Sleep(2 * time.Millisecond) {
+		if conn, err := net.Dial("unix", srv.socketFile()); err == nil {
+			srv.first <- conn
+			if srv.socket, err = takeSocket(srv.socketFile()); err != nil {
+				break
+			}
+			_ = os.Remove(srv.mutexFile()) // It only keeps out a second server of this name.
+			return srv
+		}
+	}
+	srv.close()
+	return nil
 }
 
-func (srv *server) running() bool {
+// The server keeps these two files in /tmp, whatever TMPDIR says.
+func (srv *server) socketFile() string { return "/tmp/" + srv.name }
+func (srv *server) mutexFile() string  { return "/tmp/.dotnet/shm/global/" + srv.name + ".server" }
+
+func (srv *server) exchange(ctx context.Context, request []byte) (compiled bool, err error) {
+	conn, err := srv.dial(ctx)
+	if err != nil {
+		return false, err
+	}
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	if _, err := conn.Write(request); err != nil {
+		return false, err
+	}
+	return readResponse(conn)
+}
+
+func (srv *server) dial(ctx context.Context) (net.Conn, error) {
 	select {
-	case <-srv.ended:
-		return false
+	case conn := <-srv.first:
+		return conn, nil
 	default:
-		return true
+		return new(net.Dialer).DialContext(ctx, "unix", srv.socket.path)
 	}
 }
 
-// await returns an answer. If none comes in time, it ends the server.
-func (srv *server) await(ctx context.Context, answer chan bool, limit time.Duration) bool {
-	select {
-	case ok := <-answer:
-		return ok
-	case <-srv.ended:
-	case <-ctx.Done():
-	case <-time.After(limit):
+// close returns when the process and its files are gone.
+func (srv *server) close() {
+	if srv == nil {
+		return
 	}
-	_ = srv.cmd.Process.Kill()
+	srv.stop()
 	<-srv.ended
-	return false
+	_, _ = os.Remove(srv.socketFile()), os.Remove(srv.mutexFile())
 }
