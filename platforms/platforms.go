@@ -7,3 +7,8 @@ import "embed"
 //
 //go:embed definitions.bzl *.yaml probes
 var Files embed.FS
+
+// GoFlags is the copy of Go's flags that Starlark reads. A test keeps it the same as the recipes.
+//
+//go:embed go_flags.bzl
+var GoFlags string

@@ -2,6 +2,7 @@
 
 load("//rules/private:custom_compiler.bzl", _custom_compiler = "custom_compiler")
 load("//rules/private:dotnet_compiler.bzl", _dotnet_compiler = "dotnet_compiler")
+load("//rules/private:existing.bzl", _stress_matrix = "stress_matrix")
 load("//rules/private:gate.bzl", _merge_gate = "merge_gate")
 load("//rules/private:go_compiler.bzl", _go_compiler = "go_compiler")
 load("//rules/private:llvm_compiler.bzl", _llvm_compiler = "llvm_compiler")
@@ -18,6 +19,7 @@ merge_gate = _merge_gate
 policy_test = _policy_test
 replay_collection = _replay_collection
 replay_test = _replay_test
+stress_matrix = _stress_matrix
 stress_suite = _stress_suite
 verifier_test = _verifier_test
 with_policy = _with_policy

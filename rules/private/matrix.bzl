@@ -2,7 +2,7 @@
 
 load(":cases.bzl", "CasesInfo", "SETTINGS", "cases_spec", "common_spec")
 load(":compiler.bzl", "CompilerInfo", "EMULATORS", "emulators_for", "emulators_spec", "shared_libraries", "toolchain_spec")
-load(":flag.bzl", "FlagInfo")
+load(":flag.bzl", "FlagInfo", "NO_POLICY", "no_policy_flag")
 load(":policy.bzl", "TAG", "slice_policy")
 load(":spec.bzl", "POLICY_TOOL", "runfiles_path", "test_providers")
 load(":workspace.bzl", "WorkspaceInfo")
@@ -28,7 +28,7 @@ def _stressgate_test_impl(ctx):
         "kind": ctx.attr.kind,
         "label": str(ctx.label),
         "no_policy": no_policy,
-        "no_policy_flag": "--%s//rules:no_policy" % ("@stressgate" if ctx.attr._no_policy.label.workspace_name else ""),
+        "no_policy_flag": no_policy_flag(ctx),
     }
     files = list(workspace.definitions)
     tools = [toolchain.run_files]
@@ -61,7 +61,7 @@ def _stressgate_test_impl(ctx):
 
 _stressgate_test = rule(
     implementation = _stressgate_test_impl,
-    attrs = SETTINGS | EMULATORS | POLICY_TOOL | {
+    attrs = SETTINGS | EMULATORS | NO_POLICY | POLICY_TOOL | {
         "base": attr.label(providers = [CompilerInfo]),
         "cases": attr.label(providers = [CasesInfo]),
         "checks": attr.string_list(),
@@ -70,10 +70,19 @@ _stressgate_test = rule(
         "kind": attr.string(values = ["stress", "verify", "replay"]),
         "size_budget": attr.string(),
         "suite": attr.string(),
-        "_no_policy": attr.label(default = Label("//rules:no_policy")),
     },
     test = True,
 )
+
+def per_config(name, configs):
+    """Returns a dict from each test's name, NAME_CONFIG, to its configuration."""
+    if type(configs) != "list" or not configs:
+        fail("%s: configs must be a list of configurations, such as [\"x86-tailcall\"]" % name)
+    return {"%s_%s" % (name, config): config for config in configs}
+
+def suite(*, name, tags, **kwargs):
+    """Declares a test_suite. Any tag on it but "manual" would filter its tests."""
+    native.test_suite(name = name, tags = [tag for tag in tags if tag == "manual"], **kwargs)
 
 def matrix(*, name, configs, tags = [], visibility = None, **kwargs):
     """Declares a test NAME_CONFIG for each configuration, and the suite NAME.
@@ -85,11 +94,7 @@ def matrix(*, name, configs, tags = [], visibility = None, **kwargs):
       visibility: For the tests and the suite.
       **kwargs: For the tests.
     """
-    if type(configs) != "list" or not configs:
-        fail("%s: configs must be a list of configurations, such as [\"x86-tailcall\"]" % name)
-    tests = {"%s_%s" % (name, config): config for config in configs}
+    tests = per_config(name, configs)
     for test, config in tests.items():
         _stressgate_test(name = test, config = config, suite = name, tags = tags + [TAG], visibility = visibility, **kwargs)
-
-    # Any other tag on a suite would filter its tests.
-    native.test_suite(name = name, tags = [tag for tag in tags if tag == "manual"], tests = tests.keys(), visibility = visibility)
+    suite(name = name, tags = tags, tests = tests.keys(), visibility = visibility)

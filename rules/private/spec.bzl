@@ -8,6 +8,7 @@ def _tool(label):
 
 WORKER = {"_worker": _tool("//tools/internal/bazel/worker")}
 POLICY_TOOL = {"_policy_tool": _tool("//tools/internal/bazel/policytool")}
+MATRIX_TOOL = {"_matrix_tool": _tool("//tools/internal/bazel/matrix")}
 COMMAND = {"_command": _tool("//tools/stressgate")}
 
 def exec_path(file):
@@ -48,7 +49,7 @@ def run_action(ctx, *, tool, action, spec, inputs, output, message, **kwargs):
     )
     return output
 
-def test_providers(ctx, *, tool, spec, inputs, inherited_environment = []):
+def test_providers(ctx, *, tool, spec, inputs, inherited_environment = [], runfiles = []):
     """Makes a tool the rule's test executable.
 
     Args:
@@ -57,6 +58,7 @@ def test_providers(ctx, *, tool, spec, inputs, inherited_environment = []):
       spec: A dict for the tool.
       inputs: A list of depsets of the files that it reads.
       inherited_environment: Variables that the test takes from Bazel's environment.
+      runfiles: A list of other targets' runfiles.
 
     Returns:
       The rule's providers.
@@ -66,6 +68,6 @@ def test_providers(ctx, *, tool, spec, inputs, inherited_environment = []):
     spec_file = ctx.actions.declare_file(ctx.label.name + ".spec.json")
     ctx.actions.write(spec_file, json.encode(spec))
     return [
-        DefaultInfo(executable = executable, runfiles = ctx.runfiles([spec_file], transitive_files = depset(transitive = inputs))),
+        DefaultInfo(executable = executable, runfiles = ctx.runfiles([spec_file], transitive_files = depset(transitive = inputs)).merge_all(runfiles)),
         RunEnvironmentInfo(environment = {"STRESSGATE_SPEC": spec_file.short_path}, inherited_environment = inherited_environment),
     ]

@@ -3,12 +3,11 @@
 load("@stressgate_workspace//:named.bzl", "NAMED")
 load(":labels.bzl", "is_named")
 load(":policy.bzl", "TAG")
-load(":wrapper.bzl", "SUFFIX", "WRAPPERS", "other_test")
+load(":wrapper.bzl", "SUFFIX", "WRAPPED", "WRAPPERS", "other_test")
 
 visibility("//rules/...")
 
-# tools/internal/bazel/testenv has the same tags.
-_WRAPPED = "stressgate-wrapped"
+# tools/internal/bazel/testenv has the same tag.
 _UNWRAPPED = "stressgate-unwrapped"
 
 _FORWARDED = [
@@ -51,7 +50,7 @@ def _wrap(rule, name, kwargs):
         # The wrapper has none of the original's execution groups but "test".
         attrs["exec_properties"] = {k: v for k, v in attrs["exec_properties"].items() if "." not in k or k.startswith("test.")}
     wrapper = WRAPPERS[kinds[0]] if kinds else other_test
-    wrapper(name = name, original = name + SUFFIX, tags = tags + [TAG, _WRAPPED], **attrs)
+    wrapper(name = name, original = name + SUFFIX, tags = tags + [TAG, WRAPPED], **attrs)
 
 # buildifier: disable=unnamed-macro
 def with_policy(rule):

@@ -1,7 +1,7 @@
 """The test that runs an ordinary test and applies the policy to it."""
 
 load("@io_bazel_rules_go//go:def.bzl", "GoArchive")
-load(":flag.bzl", "FlagInfo")
+load(":flag.bzl", "FlagInfo", "NO_POLICY", "no_policy_flag")
 load(":policy.bzl", "slice_for_wrapper")
 load(":shell.bzl", "quote")
 load(":spec.bzl", "POLICY_TOOL")
@@ -12,29 +12,33 @@ visibility("//rules/...")
 # The original stays in its package's directory, so that it finds what is beside it.
 SUFFIX = ".unwrapped"
 
+# The wrapper's tag, as in tools/internal/bazel/testenv.
+WRAPPED = "stressgate-wrapped"
+
 _LAUNCHER = """\
 #!/bin/sh
 root=${{RUNFILES_DIR:-${{TEST_SRCDIR:-$0.runfiles}}}}/{workspace}
 exec "$root"/{wrapper} "$root" {spec} "$@"
 """
 
-def _environment(ctx):
-    if RunEnvironmentInfo in ctx.attr.original:
-        return ctx.attr.original[RunEnvironmentInfo]
+def expand(ctx, attrs, text):
+    """Expands a test's argument or variable. There, $(location) is a path among the runfiles."""
+    targets = {target.label: target for name in ["data", "deps", "srcs"] for target in getattr(attrs, name, [])}
+    return ctx.expand_make_variables("args or env", ctx.expand_location(text.replace("$(location", "$(rootpath"), targets.values()), {})
 
-    # Native rules keep theirs to themselves. In their env, $(location) is a path among the runfiles.
-    env = {}
-    for key, value in ctx.attr.env.items():
-        value = ctx.expand_location(value.replace("$(location", "$(rootpath"), ctx.attr.data)
-        env[key] = ctx.expand_make_variables("env", value, {})
-    return RunEnvironmentInfo(environment = env, inherited_environment = ctx.attr.env_inherit)
+def environment(ctx, test, attrs):
+    """Returns a test's RunEnvironmentInfo, given its attributes. Native rules keep theirs to themselves."""
+    if RunEnvironmentInfo in test:
+        return test[RunEnvironmentInfo]
+    return RunEnvironmentInfo(
+        environment = {key: expand(ctx, attrs, value) for key, value in getattr(attrs, "env", {}).items()},
+        inherited_environment = getattr(attrs, "env_inherit", []),
+    )
 
-def _go_package(original):
+def go_package(test):
     """Returns the import path of a go_test's package, or "" for another test."""
-    for archive in original[GoArchive].direct if GoArchive in original else []:
-        if archive.data.label == original.label:
-            return archive.data.importpath.removesuffix("_test")
-    return ""
+    archives = [archive for archive in (test[GoArchive].direct if GoArchive in test else []) if archive.data.label == test.label]
+    return archives[0].data.importpath.removesuffix("_test").removesuffix(SUFFIX) if archives else ""
 
 def _wrapper_impl(ctx):
     original = ctx.attr.original
@@ -46,9 +50,9 @@ def _wrapper_impl(ctx):
         "args": ctx.attr.args,
         "bazel": ctx.attr._workspace[WorkspaceInfo].bazel,
         "executable": executable.short_path,
-        "go_package": _go_package(original).removesuffix(SUFFIX),
+        "go_package": go_package(original),
         "label": str(ctx.label),
-        "no_policy_flag": "--%s//rules:no_policy" % ("@stressgate" if ctx.attr._no_policy.label.workspace_name else ""),
+        "no_policy_flag": no_policy_flag(ctx),
         "policy": policy[0].short_path if policy else "",
     }))
     launcher = ctx.actions.declare_file(ctx.label.name)
@@ -60,14 +64,14 @@ def _wrapper_impl(ctx):
     runfiles = ctx.runfiles([executable, ctx.executable._wrapper, spec] + policy).merge(original[DefaultInfo].default_runfiles)
     return [
         DefaultInfo(executable = launcher, runfiles = runfiles),
-        _environment(ctx),
+        environment(ctx, original, ctx.attr),
         coverage_common.instrumented_files_info(ctx, dependency_attributes = ["original"]),
     ] + ([original[testing.ExecutionInfo]] if testing.ExecutionInfo in original else [])
 
 def _wrapper_rule():
     return rule(
         implementation = _wrapper_impl,
-        attrs = POLICY_TOOL | WORKSPACE | {
+        attrs = NO_POLICY | POLICY_TOOL | WORKSPACE | {
             "data": attr.label_list(allow_files = True),
             "deps": attr.label_list(allow_files = True),
             "env": attr.string_dict(),
@@ -76,7 +80,6 @@ def _wrapper_rule():
             "srcs": attr.label_list(allow_files = True),
             "_collect_cc_coverage": attr.label(default = Label("@bazel_tools//tools/test:collect_cc_coverage"), executable = True, cfg = "exec"),
             "_lcov_merger": attr.label(default = configuration_field(fragment = "coverage", name = "output_generator"), executable = True, cfg = "exec"),
-            "_no_policy": attr.label(default = Label("//rules:no_policy")),
             "_wrapper": attr.label(default = Label("//tools/internal/bazel/wrapper"), executable = True, cfg = "exec"),
         },
         test = True,

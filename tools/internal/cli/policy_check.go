@@ -11,7 +11,6 @@ import (
 
 	"stressgate/tools/internal/bazel/query"
 	"stressgate/tools/internal/console"
-	"stressgate/tools/internal/policy"
 	"stressgate/tools/internal/policy/check"
 	"stressgate/tools/internal/policy/issues"
 	"stressgate/tools/internal/policy/scope"
@@ -44,9 +43,7 @@ func (r *policyRun) check(ctx context.Context, askGitHub bool) error {
 		return err
 	}
 	report := check.Run(check.Input{Policy: r.policy, Today: r.day, Inventory: l.Inventory, Results: results, Solver: scope.NewSolver(r.workspace.catalog)})
-	for _, f := range query.Unreached(r.policy, l.tests, true) {
-		report.Findings = append(report.Findings, policy.Finding(f))
-	}
+	report.Findings = append(report.Findings, query.Unreached(r.policy, l.tests, true)...)
 	var github issues.Report
 	var host string
 	if askGitHub {

@@ -168,6 +168,7 @@ func (r *requirement) executed(tests []*test) {
 			key := t.Label + cellKey(c)
 			switch {
 			case !t.own || c.Check != "": // Verifier and replay checks execute nothing.
+			case t.matrix && !c.Ran(): // The test itself left the case out, as an ordinary test may.
 			case r.Accepts(c.Executed):
 				satisfied[key], some = true, true
 			case c.Entry != "" && (!c.Ran() || c.Outcome.Bad() && c.Executed == result.NotExecuted): // The policy accounts for it.

@@ -23,6 +23,8 @@ type test struct {
 	own bool
 	// wrapped is for an ordinary test under with_policy, which must have one too.
 	wrapped, failed bool
+	// matrix is for an own test of stress_matrix's, whose cases are an ordinary test's.
+	matrix bool
 }
 
 // lastAttempts returns the attempt that counts for each shard of each run.
@@ -37,7 +39,7 @@ func lastAttempts(runs []bep.Run) []bep.Run {
 
 func (j *judge) test(b *bep.Build, target *bep.Target, filter string) *test {
 	kind := query.FromTags(target.Label, target.Tags)
-	t := &test{Target: target, build: b, own: kind.Own, wrapped: kind.Adopted, filter: filter}
+	t := &test{Target: target, build: b, own: kind.Own, wrapped: kind.Adopted, matrix: kind.Matrix, filter: filter}
 	before := len(j.Verdict.Problems)
 	if len(t.Statuses) == 0 || len(t.Runs) == 0 {
 		j.block("%s has no result; see Bazel's output", t.Label)
@@ -106,7 +108,7 @@ func (j *judge) readCells(t *test) {
 			all, keys = append(all, c), append(keys, fmt.Sprint(key, seen[key]))
 		}
 		for _, problem := range r.Problems {
-			if len(r.Cells) > 0 || t.wrapped {
+			if len(r.Cells) > 0 || t.wrapped || t.matrix {
 				problem = t.Label + ": " + problem
 			}
 			j.block("%s", problem)
@@ -115,6 +117,10 @@ func (j *judge) readCells(t *test) {
 	}
 	if whole && t.filter == "" {
 		policy.Settle(all)
+		// No shard can know that the others were empty too.
+		if t.matrix && !result.AnyRan(all) && !slices.ContainsFunc(all, func(c result.Cell) bool { return c.Entry != "" }) {
+			j.block("%s ran no case in any shard; see %s", t.Label, failedLog(t.Runs))
+		}
 	}
 	// A cell that ran several times counts once, at its worst.
 	for i, c := range all {

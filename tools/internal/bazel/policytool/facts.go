@@ -76,6 +76,9 @@ func forStress(whole testenv.Policy, labels, cases []string, configured policy.F
 	delete(decided, "os")
 	delete(decided, "arch")
 	maps.Copy(configured, decided)
+	if cases != nil && len(cases) == 0 { // An ordinary test takes only the entries that name it.
+		cases, whole.Rules = nil, slices.DeleteFunc(slices.Clone(whole.Rules), func(r *policy.Rule) bool { return len(r.Tests) == 0 })
+	}
 	rules := whole.Rules.Slice(labels, cases, configured)
 	for _, r := range rules {
 		r.When, _ = decide(r.When, decided)

@@ -31,7 +31,8 @@ type spec struct {
 	Stripped string `json:"stripped"`
 	// Labels is the target and then its suite.
 	Labels []string `json:"labels"`
-	// Cases is null if the target's cases are not known until it runs.
+	// Cases is null if the target's cases are not known until it runs, and empty for an ordinary
+	// test under stress.
 	Cases  []string `json:"cases"`
 	Config string   `json:"config"`
 }

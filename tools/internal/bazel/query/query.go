@@ -33,6 +33,9 @@ type Test struct {
 	Suites []string
 	// Own is for a test of one of stressgate's rules, such as stress_suite.
 	Own bool
+	// Matrix is for an Own test that stress_matrix made, and Original is the test that it stresses.
+	Matrix   bool
+	Original string
 	// Adopted is for an ordinary test that is declared through with_policy.
 	Adopted bool
 	// Sources lists its source files from the workspace root. For an Own test, those are its cases.
@@ -41,20 +44,25 @@ type Test struct {
 	MoreSources bool
 }
 
+const matrixTag = "stressgate-matrix"
+
 // FromTags returns what a test's tags tell. They show adoption only if the policy names the test.
 func FromTags(name string, tags []string) Test {
 	wrapped := slices.Contains(tags, testenv.WrappedTag)
-	return Test{Label: name, Adopted: wrapped, Own: !wrapped && slices.Contains(tags, testenv.Tag)}
+	return Test{Label: name, Adopted: wrapped, Own: !wrapped && slices.Contains(tags, testenv.Tag), Matrix: slices.Contains(tags, matrixTag)}
 }
 
-// Names returns the labels by which an entry reaches the test: its own, and that of the suite
-// which one of stressgate's macros made with it.
+// Names returns the labels by which an entry reaches the test: its own, those of the suites
+// which one of stressgate's macros made with it, and its original's.
 func (t Test) Names() []string {
 	names := []string{t.Label}
 	for _, suite := range t.Suites {
 		if t.Own && strings.HasPrefix(t.Label, suite+"_") {
 			names = append(names, suite)
 		}
+	}
+	if t.Original != "" {
+		names = append(names, t.Original)
 	}
 	return names
 }
@@ -92,7 +100,7 @@ func Tests(ctx context.Context, bazel, root string, patterns ...label.Pattern) (
 		var out, log bytes.Buffer
 		cmd := exec.CommandContext(ctx, bazel, "query", "--query_file="+file, "--keep_going", "--color=no", "--order_output=no",
 			"--output=streamed_jsonproto", "--proto:instantiation_stack", "--noproto:rule_inputs_and_outputs",
-			"--proto:output_rule_attrs=tags,srcs,cases,collection,tests,$implicit_tests")
+			"--proto:output_rule_attrs=tags,srcs,cases,collection,test,tests,$implicit_tests")
 		cmd.Dir, cmd.Stdout, cmd.Stderr = root, &out, &log
 		cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
 		runErr := cmd.Run()
@@ -172,6 +180,9 @@ func Read(r io.Reader) ([]Test, error) {
 		}
 		t := FromTags(label.Canonical(name), tags)
 		t.Kind, t.Suites = r.RuleClass, suites[name]
+		if original := r.values("test"); t.Matrix && original != nil {
+			t.Original = label.Canonical(original[0])
+		}
 		// A test that no entry names is left untouched, so only the way it was declared tells.
 		t.Adopted = t.Adopted || slices.ContainsFunc(r.InstantiationStack, func(frame string) bool {
 			return strings.Contains(frame, "rules/private/with_policy.bzl:")

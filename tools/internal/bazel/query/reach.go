@@ -10,23 +10,12 @@ import (
 	"stressgate/tools/internal/policy"
 )
 
-// Finding is an entry that names tests which it has no effect on.
-type Finding struct {
-	Entry  *policy.Entry
-	Blocks bool
-	Text   string
-}
-
-func (f Finding) String() string {
-	return fmt.Sprintf("%s: entry %s %s", f.Entry.Pos, f.Entry.ID, f.Text)
-}
-
 // Unreached finds the entries that name tests which do not obey the policy.
 //
 // A label is a claim about that test, so it blocks. A pattern selects among the tests that obey:
 // the others keep their own verdicts, which hides nothing, so they are only noted. But if tests
 // lists all that the patterns cover (complete), one that reaches no test at all blocks too.
-func Unreached(p *policy.Policy, tests []Test, complete bool) []Finding {
+func Unreached(p *policy.Policy, tests []Test, complete bool) []policy.Finding {
 	tests = slices.SortedFunc(slices.Values(tests), func(a, b Test) int { return strings.Compare(a.Label, b.Label) })
 	suites := map[string][]Test{}
 	for _, t := range tests {
@@ -34,8 +23,8 @@ func Unreached(p *policy.Policy, tests []Test, complete bool) []Finding {
 			suites[suite] = append(suites[suite], t)
 		}
 	}
-	known := map[label.Pattern]Finding{}
-	var findings []Finding
+	known := map[label.Pattern]policy.Finding{}
+	var findings []policy.Finding
 	for _, e := range p.Entries {
 		for _, pattern := range e.Tests {
 			f, ok := known[pattern]
@@ -57,7 +46,7 @@ func Unreached(p *policy.Policy, tests []Test, complete bool) []Finding {
 	return findings
 }
 
-func checkSuite(suite string, members []Test) Finding {
+func checkSuite(suite string, members []Test) policy.Finding {
 	var missed []string
 	for _, t := range members {
 		if !slices.Contains(t.Names(), suite) {
@@ -65,12 +54,12 @@ func checkSuite(suite string, members []Test) Finding {
 		}
 	}
 	if missed == nil {
-		return Finding{}
+		return policy.Finding{}
 	}
-	return Finding{Blocks: true, Text: fmt.Sprintf("names the test_suite %s, which does not pass entries on; name its tests instead: %s", suite, console.Some(missed))}
+	return policy.Finding{Blocks: true, Text: fmt.Sprintf("names the test_suite %s, which does not pass entries on; name its tests instead: %s", suite, console.Some(missed))}
 }
 
-func checkPattern(pattern label.Pattern, sorted []Test, complete bool) Finding {
+func checkPattern(pattern label.Pattern, sorted []Test, complete bool) policy.Finding {
 	prefix := string(pattern)
 	if !pattern.Exact() {
 		prefix = strings.TrimSuffix(strings.TrimSuffix(prefix, "all"), "/...")
@@ -92,10 +81,10 @@ func checkPattern(pattern label.Pattern, sorted []Test, complete bool) Finding {
 	}
 	switch {
 	case missed == nil:
-		return Finding{}
+		return policy.Finding{}
 	case pattern.Exact():
-		return Finding{Blocks: true, Text: fmt.Sprintf("names %s, which has not adopted with_policy; run `stressgate adopt`", pattern)}
+		return policy.Finding{Blocks: true, Text: fmt.Sprintf("names %s, which has not adopted with_policy; run `stressgate adopt`", pattern)}
 	}
-	return Finding{Blocks: complete && !reached, Text: fmt.Sprintf("names %s, but has no effect on %s there without with_policy (%s); run `stressgate adopt`",
+	return policy.Finding{Blocks: complete && !reached, Text: fmt.Sprintf("names %s, but has no effect on %s there without with_policy (%s); run `stressgate adopt`",
 		pattern, console.Plural(len(missed), "test"), console.Some(missed))}
 }

@@ -1,9 +1,8 @@
-package main
+package ordinary
 
 import (
 	"context"
 	"fmt"
-	"os"
 	"slices"
 
 	"stressgate/tools/internal/bazel/testcase"
@@ -47,25 +46,21 @@ type judged struct {
 }
 
 // judge runs the test, as often as flaky entries ask, and adds its cells to the report.
-func (t *test) judge(ctx context.Context, report *result.Report) error {
-	index := t.policy.Rules.Index(t.policy.Facts)
-	args, skipped, err := t.exclude(ctx, withoutFailFast(t.args), index)
+func (t *Test) judge(ctx context.Context, report *result.Report) error {
+	index := t.Policy.Rules.Index(t.Policy.Facts)
+	args, skipped, err := t.exclude(ctx, withoutFailFast(t.Args), index)
 	if err != nil {
 		return err
 	}
 	a := &attempts{seen: map[testcase.Key]bool{}, run: func(first bool) ([]testcase.Case, error) {
 		if !first {
-			fmt.Println("with_policy: running the test again, as a flaky entry allows")
+			fmt.Fprintln(t.log(), "stressgate: running the test again, as a flaky entry allows")
 		}
-		e, err := t.execute(ctx, args, os.Stdout, first)
-		if err != nil {
-			return nil, err
-		}
-		if e.report == nil && e.Code == 0 && len(t.wholeRules()) < len(t.policy.Rules) {
+		e, cases, err := t.attempt(ctx, args, first)
+		if t.Label != "" && e.Report == nil && e.Code == 0 && len(t.wholeRules()) < len(t.Policy.Rules) {
 			report.Notes = []string{"the test wrote no JUnit report to $XML_OUTPUT_FILE, so entries for its cases have no effect"}
 		}
-		cases := t.observe(e)
-		return cases, t.clearParents(ctx, args, cases)
+		return cases, err
 	}}
 	if _, err := a.get(0); err != nil {
 		return err
@@ -85,6 +80,9 @@ func (t *test) judge(ctx context.Context, report *result.Report) error {
 		t.reviewRetries(&cases[i], a, index)
 	}
 	for _, c := range abstain(judgeParents(cases, index)) {
+		if t.Stress != nil && c.cell.Executed == result.Native && t.harness() == nil {
+			c.cell.Executed = t.Stress.Executed
+		}
 		c.cell.Reproduce, c.cell.Output = t.reproduce(c.cell, c.Case), result.Clip(c.cell.Output, result.MaxKept)
 		report.Cells = append(report.Cells, c.cell)
 	}
@@ -96,11 +94,14 @@ func (t *test) judge(ctx context.Context, report *result.Report) error {
 
 // lookUp returns a new cell for a case, and the case's rules. The cell has the name that the
 // policy uses, so that the commands which read results find its entries.
-func (t *test) lookUp(o testcase.Case, index *policy.Index) (result.Cell, policy.Rules) {
+func (t *Test) lookUp(o testcase.Case, index *policy.Index) (result.Cell, policy.Rules) {
 	if o.Key == (testcase.Key{}) {
-		return t.cell(t.Label), t.wholeRules()
+		return t.cell(t.name()), t.wholeRules()
 	}
 	names := o.Names()
+	if t.Qualified && o.Go {
+		slices.Reverse(names)
+	}
 	cell := t.cell(names[0])
 	if len(index.For(names[0])) < len(index.For(names[len(names)-1])) {
 		cell.Case = names[len(names)-1]
@@ -113,7 +114,7 @@ func (t *test) lookUp(o testcase.Case, index *policy.Index) (result.Cell, policy
 	return cell, index.For(names...)
 }
 
-func (t *test) judgeCase(a *attempts, k testcase.Key, index *policy.Index) (judged, error) {
+func (t *Test) judgeCase(a *attempts, k testcase.Key, index *policy.Index) (judged, error) {
 	var c judged
 	c.next = slices.IndexFunc(a.runs, func(run map[testcase.Key]testcase.Case) bool { _, ok := run[k]; return ok })
 	c.Case = a.runs[c.next][k]
@@ -138,7 +139,7 @@ func (t *test) judgeCase(a *attempts, k testcase.Key, index *policy.Index) (judg
 
 // reviewRetries fails a case that went wrong, in a way that no entry covers, in a run that was
 // made for another case's sake.
-func (t *test) reviewRetries(c *judged, a *attempts, index *policy.Index) {
+func (t *Test) reviewRetries(c *judged, a *attempts, index *policy.Index) {
 	for _, run := range a.runs[c.next:] {
 		o, ok := run[c.Key]
 		if !ok || !o.Outcome.Bad() || c.cell.Verdict.Blocks() {

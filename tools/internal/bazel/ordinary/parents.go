@@ -1,4 +1,4 @@
-package main
+package ordinary
 
 import (
 	"context"
@@ -18,7 +18,7 @@ var logSite = regexp.MustCompile(`(?m)^\s+(\S+\.go:\d+: )`)
 // clearParents finds the Go tests that failed only through their subtests, though they have output
 // of their own. Go prints t.Log and t.Error alike, so they are run again without the failing
 // subtests: what a test still prints when it passes was no error.
-func (t *test) clearParents(ctx context.Context, args []string, cases []testcase.Case) error {
+func (t *Test) clearParents(ctx context.Context, args []string, cases []testcase.Case) error {
 	var run, skip []string
 	for _, c := range cases {
 		if c.Parent && c.Outcome.Bad() {
@@ -27,11 +27,11 @@ func (t *test) clearParents(ctx context.Context, args []string, cases []testcase
 			skip = append(skip, t.only(c))
 		}
 	}
-	if run == nil || len(t.policy.Rules) == 0 || ctx.Err() != nil {
+	if run == nil || len(t.Policy.Rules) == 0 || ctx.Err() != nil {
 		return nil
 	}
 	args, skipped := takeGoSkip(args)
-	if os.Getenv(filterVariable) == "" && !slices.ContainsFunc(args, filterFlag.MatchString) {
+	if os.Getenv(FilterVariable) == "" && !slices.ContainsFunc(args, filterFlag.MatchString) {
 		args = slices.Insert(args, 0, "-test.run="+strings.Join(run, "|"))
 	}
 	e, err := t.execute(ctx, slices.Insert(args, 0, "-test.skip="+strings.Join(append(skip, skipped...), "|")), io.Discard, false)

@@ -1,4 +1,4 @@
-package main
+package ordinary
 
 import (
 	"encoding/json"
@@ -22,24 +22,24 @@ skip() { echo "<testcase classname='C' name='$1'><skipped/></testcase>"; }
 report() { echo "<testsuites><testsuite>$1</testsuite></testsuites>" >"$XML_OUTPUT_FILE"; }
 `
 
-func newTest(t *testing.T, script, rules string) *test {
+func newTest(t *testing.T, script, rules string) *Test {
 	t.Helper()
-	for _, name := range []string{filterVariable, "GTEST_FILTER", "TEST_SHARD_STATUS_FILE", "TEST_TIMEOUT"} {
+	for _, name := range []string{FilterVariable, "GTEST_FILTER", "TEST_SHARD_STATUS_FILE", "TEST_TIMEOUT"} {
 		t.Setenv(name, "")
 	}
-	w := &test{spec: spec{Label: "//p:t", Executable: filepath.Join(t.TempDir(), "test"), Policy: "policy.json"}}
+	w := &Test{Spec: Spec{Label: "//p:t", Executable: filepath.Join(t.TempDir(), "test")}}
 	if err := os.WriteFile(w.Executable, []byte(prelude+script), 0o777); err != nil {
 		t.Fatal(err)
 	}
-	if err := json.Unmarshal([]byte("["+rules+"]"), &w.policy.Rules); err != nil {
+	if err := json.Unmarshal([]byte("["+rules+"]"), &w.Policy.Rules); err != nil {
 		t.Fatal(err)
 	}
 	return w
 }
 
-func verdicts(t *testing.T, w *test) string {
+func verdicts(t *testing.T, w *Test) string {
 	t.Helper()
-	r, err := w.report(t.Context())
+	r, err := w.Report(t.Context())
 	if err != nil {
 		return "error: " + err.Error()
 	}
@@ -128,10 +128,10 @@ func TestVerdicts(t *testing.T) {
 }
 
 func TestPartOfATargetIsNoUnexpectedPass(t *testing.T) {
-	for name, part := range map[string]func(*testing.T, *test){
-		"shard":    func(_ *testing.T, w *test) { w.Shards = 2 },
-		"filter":   func(t *testing.T, _ *test) { t.Setenv(filterVariable, "*.a") },
-		"argument": func(_ *testing.T, w *test) { w.args = []string{"-test.run=a"} },
+	for name, part := range map[string]func(*testing.T, *Test){
+		"shard":    func(_ *testing.T, w *Test) { w.Shards = 2 },
+		"filter":   func(t *testing.T, _ *Test) { t.Setenv(FilterVariable, "*.a") },
+		"argument": func(_ *testing.T, w *Test) { w.Args = []string{"-test.run=a"} },
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newTest(t, `report "$(ok a)"`, rule("expect-failure", "", "boom"))
@@ -145,7 +145,7 @@ func TestPartOfATargetIsNoUnexpectedPass(t *testing.T) {
 func TestExpectedTimeout(t *testing.T) {
 	w := newTest(t, "sleep 600", `{"id": "e", "action": "quarantine", "failure": {"outcomes": ["timeout"]}}`)
 	t.Setenv("TEST_TIMEOUT", "1")
-	r, err := w.report(t.Context())
+	r, err := w.Report(t.Context())
 	if err != nil || r.Cells[0].Outcome != result.Timeout || r.Cells[0].Verdict != result.Known {
 		t.Errorf("got %+v, %v", r, err)
 	}
@@ -154,7 +154,7 @@ func TestExpectedTimeout(t *testing.T) {
 func TestFailFastIsOff(t *testing.T) {
 	w := newTest(t, `[ "$*$TESTBRIDGE_TEST_RUNNER_FAIL_FAST" = kept ]`, "")
 	t.Setenv("TESTBRIDGE_TEST_RUNNER_FAIL_FAST", "1")
-	w.args = []string{"-test.failfast", "kept", "--gtest_fail_fast=1"}
+	w.Args = []string{"-test.failfast", "kept", "--gtest_fail_fast=1"}
 	if got := verdicts(t, w); got != "//p:t=pass" {
 		t.Error(got)
 	}
@@ -169,7 +169,7 @@ func TestSkipNeedsAFilter(t *testing.T) {
 func TestGoExclusion(t *testing.T) {
 	w := newTest(t, "", `{"id": "e", "action": "skip", "cases": ["A/x(1),*", "pkg.B/**", "other.C"]}`)
 	w.GoPackage = "example.com/pkg"
-	t.Setenv(filterVariable, "A,-D")
+	t.Setenv(FilterVariable, "A,-D")
 	for want, args := range map[string][]string{"D": {"rest"}, "E": {"-test.skip", "E", "rest"}} {
 		got, _, err := w.excludeGo(args)
 		if diff := cmp.Diff([]string{`-test.skip=^B$|^A$/^x\(1\)\x2c.*$|` + want, "rest"}, got); diff != "" || err != nil {

@@ -1,4 +1,4 @@
-package main
+package ordinary
 
 import (
 	"cmp"
@@ -16,8 +16,8 @@ import (
 	"stressgate/tools/internal/result"
 )
 
-// filterVariable is how Bazel passes --test_filter.
-const filterVariable = "TESTBRIDGE_TEST_ONLY"
+// FilterVariable is how Bazel passes --test_filter.
+const FilterVariable = "TESTBRIDGE_TEST_ONLY"
 
 var failFast = regexp.MustCompile(`^(--?test\.failfast|--gtest_fail_fast|GTEST_FAIL_FAST|TESTBRIDGE_TEST_RUNNER_FAIL_FAST)(=|$)`)
 
@@ -27,23 +27,25 @@ func withoutFailFast(words []string) []string {
 	return slices.DeleteFunc(slices.Clone(words), failFast.MatchString)
 }
 
-var filterFlag = regexp.MustCompile(`^(--?test\.(run|skip|short)|--gtest_filter|-k)(=|$)`)
+var filterFlag = regexp.MustCompile(`^(--?test\.(run|skip|short)|--gtest_filter|-k|--filter(-out)?)(=|$)`)
 
 // filtered reports whether this run leaves out cases that the target has.
-func (t *test) filtered() bool {
-	declared := strings.Join(t.Args, " ")
-	return os.Getenv(filterVariable) != "" || slices.ContainsFunc(t.args, func(arg string) bool {
+func (t *Test) filtered() bool {
+	declared := strings.Join(t.Declared, " ")
+	return os.Getenv(FilterVariable) != "" || slices.ContainsFunc(t.Args, func(arg string) bool {
 		flag := filterFlag.FindStringSubmatch(arg)
 		return flag != nil && !strings.Contains(declared, flag[1])
 	})
 }
 
 // only returns the --test_filter that selects one case, if the framework is known to have one.
-func (t *test) only(o testcase.Case) string {
+func (t *Test) only(o testcase.Case) string {
 	switch {
 	case o.Name == "":
 	case t.GoPackage != "":
 		return goPattern(strings.Split(o.Name, "/"), regexp.QuoteMeta)
+	case t.lit:
+		return "^" + regexp.QuoteMeta(o.Name) + "$"
 	case t.googleTest:
 		return o.Class + "." + o.Name
 	}
@@ -52,10 +54,10 @@ func (t *test) only(o testcase.Case) string {
 
 // exclude returns the arguments that keep the framework from running the cases which the policy
 // skips, and a cell for each of those.
-func (t *test) exclude(ctx context.Context, args []string, index *policy.Index) ([]string, []result.Cell, error) {
-	first := t.policy.Rules.Skips()
+func (t *Test) exclude(ctx context.Context, args []string, index *policy.Index) ([]string, []result.Cell, error) {
+	first := t.Policy.Rules.Skips()
 	switch {
-	case first == nil:
+	case first == nil || t.harness() != nil: // A harness leaves out what it can by itself.
 		return args, nil, nil
 	case t.GoPackage != "":
 		return t.excludeGo(args)
@@ -72,7 +74,7 @@ func (t *test) exclude(ctx context.Context, args []string, index *policy.Index) 
 	// GoogleTest's wildcards are wider than ours, so it is given exact names.
 	var cells []result.Cell
 	var excluded []string
-	for _, suite := range e.report.Suites {
+	for _, suite := range e.Report.Suites {
 		for _, c := range suite.Cases {
 			cell, rules := t.lookUp(testcase.Case{Key: testcase.Key{Class: suite.Name, Name: c.Name}}, index)
 			if r := rules.Skips(); r != nil {
@@ -84,7 +86,7 @@ func (t *test) exclude(ctx context.Context, args []string, index *policy.Index) 
 		return args, nil, nil
 	}
 	args, given := takeFlag(args, "gtest_filter")
-	wanted, unwanted, _ := strings.Cut(cmp.Or(given, os.Getenv("GTEST_FILTER"), os.Getenv(filterVariable)), "-")
+	wanted, unwanted, _ := strings.Cut(cmp.Or(given, os.Getenv("GTEST_FILTER"), os.Getenv(FilterVariable)), "-")
 	if unwanted != "" {
 		excluded = append(excluded, unwanted)
 	}
@@ -109,7 +111,7 @@ func takeFlag(args []string, name string) (rest []string, value string) {
 }
 
 // goClass is the classname in a go_test's report.
-func (t *test) goClass() string { return path.Base(t.GoPackage) }
+func (t *Test) goClass() string { return path.Base(t.GoPackage) }
 
 // goPattern joins a pattern for each level of a test's name, as -test.run and -test.skip take
 // them. rules_go splits a filter at commas.
@@ -122,10 +124,10 @@ func goPattern(levels []string, quote func(string) string) string {
 }
 
 // excludeGo works from the entries, since Go cannot list subtests without running them.
-func (t *test) excludeGo(args []string) ([]string, []result.Cell, error) {
+func (t *Test) excludeGo(args []string) ([]string, []result.Cell, error) {
 	var cells []result.Cell
 	var patterns []string
-	for _, r := range t.policy.Rules {
+	for _, r := range t.Policy.Rules {
 		if (policy.Rules{r}).Skips() == nil {
 			continue
 		}
@@ -158,7 +160,7 @@ func takeGoSkip(args []string) (rest, patterns []string) {
 	if given != "" {
 		return rest, []string{given}
 	}
-	for filter := range strings.SplitSeq(os.Getenv(filterVariable), ",") {
+	for filter := range strings.SplitSeq(os.Getenv(FilterVariable), ",") {
 		if pattern, negative := strings.CutPrefix(filter, "-"); negative {
 			patterns = append(patterns, pattern)
 		}

@@ -1,0 +1,4 @@
+static class Tests
+{
+    static int Main() => Checks.Expect(Frames.Check(32), "fits");
+}
