@@ -1,7 +1,8 @@
-"""Set-up for WORKSPACE users. With Bzlmod, use extensions.bzl."""
+"""Set-up for WORKSPACE users, after dependencies.bzl. With Bzlmod, use extensions.bzl."""
 
-load("@bazel_gazelle//:deps.bzl", "go_repository")
+load("@bazel_gazelle//:deps.bzl", "gazelle_dependencies", "go_repository")
 load("@bazel_tools//tools/build_defs/repo:utils.bzl", "maybe")
+load("@io_bazel_rules_go//go:deps.bzl", "go_register_toolchains", "go_rules_dependencies")
 load("//rules/private:configure.bzl", "configure")
 
 # The modules in go.mod. A test keeps this list in step with it.
@@ -24,18 +25,30 @@ _GO_MODULES = {
     "in_gopkg_yaml_v3": ("gopkg.in/yaml.v3", "v3.0.1", "h1:fxVm/GzAzEWqLHuvctI91KS9hhNmmWOoWu0XTYJS7CA="),
 }
 
-def stressgate_repositories(**kwargs):
-    """Declares the Go modules that stressgate is built from, the policy directories and the compilers.
+_SDK_KINDS = ["_go_local_sdk", "go_download_sdk_rule", "go_host_sdk_rule", "go_wrap_sdk_rule"]
 
-    Call it before go_rules_dependencies(), which would declare some of the modules in another way.
+def _go_modules_impl(ctx):
+    ctx.file("BUILD.bazel")
+    ctx.file("modules", "".join(["go_repository(name = %r, importpath = %r)\n" % (name, module[0]) for name, module in _GO_MODULES.items()]))
+
+# Gazelle resolves an import only to a module that it is told of, and cannot see into this macro.
+_go_modules = repository_rule(implementation = _go_modules_impl)
+
+def stressgate_repositories(*, go_version = "1.26.8", **kwargs):
+    """Declares the Go and the modules that stressgate is built with, the policy directories and the compilers.
+
+    Call it last. What the workspace has declared by then is left as it is.
 
     Args:
+      go_version: The Go to download, or "host" for the one on PATH, if the workspace has none.
       **kwargs: `policy_dirs`, `policy_settings`, `compilers`, `bazel` and `emulators`, as docs/rules.md describes.
     """
+    _go_modules(name = "stressgate_go_modules")
     for name, (importpath, version, sum) in _GO_MODULES.items():
         maybe(
             go_repository,
             name = name,
+            build_config = "@stressgate_go_modules//:modules",
             # The BUILD files that buildtools comes with need goyacc and protoc.
             build_file_generation = "clean",
             build_file_proto_mode = "disable_global",
@@ -43,4 +56,9 @@ def stressgate_repositories(**kwargs):
             sum = sum,
             version = version,
         )
+    go_rules_dependencies()
+    if not [r for r in native.existing_rules().values() if r["name"] == "go_sdk" or r["kind"] in _SDK_KINDS]:
+        go_register_toolchains(version = go_version)
+    if not native.existing_rule("bazel_gazelle_go_repository_tools"):
+        gazelle_dependencies()
     configure(**kwargs)

@@ -1,10 +1,13 @@
-"""The gate as a target for `bazel run`."""
+"""The gate and the command as targets for `bazel run`."""
 
 load(":shell.bzl", "quote")
 load(":spec.bzl", "COMMAND")
 load(":workspace.bzl", "WORKSPACE", "WorkspaceInfo")
 
-visibility("//rules/...")
+visibility([
+    "//",
+    "//rules/...",
+])
 
 def _merge_gate_impl(ctx):
     words = ["./" + ctx.executable._command.short_path, "gate"]
@@ -20,5 +23,17 @@ merge_gate = rule(
     attrs = COMMAND | WORKSPACE | {
         "targets": attr.string_list(default = ["//..."], allow_empty = False, doc = "What to test, unless the command line says."),
     },
+    executable = True,
+)
+
+def _command_impl(ctx):
+    executable = ctx.actions.declare_file(ctx.label.name)
+    ctx.actions.symlink(output = executable, target_file = ctx.executable._command, is_executable = True)
+    return [DefaultInfo(executable = executable)]
+
+command = rule(
+    implementation = _command_impl,
+    doc = "The gate's own build of the command. Running its go_binary would build it, and Go's standard library, again.",
+    attrs = COMMAND,
     executable = True,
 )
