@@ -23,3 +23,15 @@ func TestWorkspaceMacroFollowsGoMod(t *testing.T) {
 		t.Errorf("rules/repositories.bzl has %d modules, and go.mod %d", n, len(modules))
 	}
 }
+
+func TestRuleSetsHaveOneVersion(t *testing.T) {
+	version := func(module string) string {
+		return regexp.MustCompile(`name = "` + module + `", version = "(.*?)"`).FindStringSubmatch(harness.Repo(t, "MODULE.bazel"))[1]
+	}
+	for _, module := range []string{"rules_go", "gazelle"} {
+		if want := module + "/releases/download/v" + version(module) + "/"; !strings.Contains(harness.Repo(t, "rules/dependencies.bzl"), want) {
+			t.Errorf("rules/dependencies.bzl lacks %s", want)
+		}
+	}
+	harness.New(t, nil).Stressgate("init", "--diff", "--host-go", "--path", harness.Root).Exits(0).Prints(`"rules_go", version = "` + version("rules_go") + `"`)
+}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -54,21 +55,13 @@ func (c *adoptCommand) run(args []string) error {
 	if err != nil {
 		return err
 	}
-	verb, remarks := "would edit", c.stdout
-	if c.diff {
-		remarks = c.stderr // What is left on stdout is a patch.
-	} else if !c.check {
-		verb, err = "edited", plan.Apply()
+	verb := "edited"
+	if c.diff || c.check {
+		verb = "would edit"
 	}
+	remarks, err := c.carryOut(plan, c.diff || c.check, c.diff)
 	if err != nil {
 		return err
-	}
-	for _, e := range plan.Edits {
-		if c.diff {
-			fmt.Fprint(c.stdout, console.Diff(e.Name, e.Before, e.After))
-		} else {
-			fmt.Fprint(c.stdout, console.Indent("", verb+" "+e.Name))
-		}
 	}
 	for _, place := range plan.Unreached {
 		fmt.Fprint(remarks, console.Indent("", "not reached: "+place))
@@ -78,4 +71,27 @@ func (c *adoptCommand) run(args []string) error {
 		return errBlocked
 	}
 	return nil
+}
+
+// carryOut makes a plan's edits, unless it is a dry run, and lists them or prints them as a patch.
+// It returns where any further remarks go.
+func (a *app) carryOut(plan *adopt.Plan, dryRun, patch bool) (io.Writer, error) {
+	verb := "would edit "
+	if !dryRun {
+		if err := plan.Apply(); err != nil {
+			return nil, err
+		}
+		verb = "edited "
+	}
+	for _, e := range plan.Edits {
+		if patch {
+			fmt.Fprint(a.stdout, console.Diff(e.Name, e.Before, e.After))
+		} else {
+			fmt.Fprint(a.stdout, console.Indent("", verb+e.Name))
+		}
+	}
+	if patch {
+		return a.stderr, nil
+	}
+	return a.stdout, nil
 }

@@ -31,12 +31,32 @@ type app struct {
 // Main runs the command line in args, which starts with the program, and returns the exit code.
 func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	a := &app{args[0], stdout, stderr}
+	root := a.rootCommand()
+	root.SetArgs(args[1:])
+	switch cmd, err := root.ExecuteContextC(ctx); {
+	case err == nil:
+		return exitOK
+	case errors.Is(err, errBlocked):
+		return exitBlocked
+	default:
+		a.complain(cmd, err)
+		return exitUsage
+	}
+}
+
+func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "stressgate",
 		Short: "Run compilers under stress, apply a known-failure policy, and gate merges",
 		Long: `Run compilers under stress, apply a known-failure policy, and gate merges.
 
-Exit codes: 0, nothing blocks; 1, something does; 2, the call or its input is wrong.`,
+Exit codes: 0, nothing blocks; 1, something does; 2, the call or its input is wrong.
+Verdicts are coloured on a terminal, unless NO_COLOR is set.`,
+		Example: `  stressgate init --path ../stressgate
+  stressgate run --config x86-tailcall --config arm64-apple-no-r2r examples/go
+  stressgate gate --base origin/main
+  stressgate doctor`,
+		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		PersistentPreRunE: func(*cobra.Command, []string) error {
@@ -51,19 +71,14 @@ Exit codes: 0, nothing blocks; 1, something does; 2, the call or its input is wr
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 	root.AddCommand(
-		a.runCommand(), a.verifyCommand(), a.recordCommand(), a.replayCommand(), a.policyCommand(), a.adoptCommand(), a.gateCommand(),
-		a.reportCommand(), a.doctorCommand(), a.execCommand(), a.bisectCommand(), a.reduceCommand(),
+		a.runCommand(), a.verifyCommand(), a.recordCommand(), a.replayCommand(), a.policyCommand(), a.initCommand(), a.adoptCommand(),
+		a.gateCommand(), a.reportCommand(), a.doctorCommand(), a.execCommand(), a.bisectCommand(), a.reduceCommand(),
 	)
-	root.SetArgs(args[1:])
-	root.SetOut(stdout)
-	root.SetErr(stderr)
-	switch cmd, err := root.ExecuteContextC(ctx); {
-	case err == nil:
-		return exitOK
-	case errors.Is(err, errBlocked):
-		return exitBlocked
-	default:
-		a.complain(cmd, err)
-		return exitUsage
-	}
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	walk(root, addExample)
+	walk(root, addCompletions)
+	return root
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"stressgate/tools/internal/bazel/adopt"
 	"stressgate/tools/internal/bazel/query"
 	"stressgate/tools/internal/compiler/all"
 	"stressgate/tools/internal/gate"
@@ -50,7 +51,7 @@ func (r *policyRun) list(ctx context.Context, entries []*policy.Entry) (listing,
 	case !slices.ContainsFunc(entries, func(e *policy.Entry) bool { return len(e.Tests) > 0 }):
 	case r.noBazel:
 		l.unlisted = "--no-bazel was given"
-	case !slices.ContainsFunc([]string{"MODULE.bazel", "REPO.bazel", "WORKSPACE.bazel", "WORKSPACE"}, func(name string) bool { return exists(w.path(name)) }):
+	case !adopt.IsWorkspace(w.root):
 		l.unlisted = "this is not a Bazel workspace"
 	case err != nil:
 		l.unlisted = err.Error()

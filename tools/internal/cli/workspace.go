@@ -14,7 +14,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"stressgate/tools/internal/bazel/adopt"
 	"stressgate/tools/internal/config"
+	"stressgate/tools/internal/fileio"
 	"stressgate/tools/internal/policy"
 	"stressgate/tools/internal/policy/history"
 )
@@ -25,10 +27,7 @@ type workspace struct {
 	catalog *config.Catalog
 }
 
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return !errors.Is(err, fs.ErrNotExist)
-}
+var exists = fileio.Exists
 
 // openWorkspace takes the nearest Bazel workspace or git checkout, or else the current directory.
 func openWorkspace() (*workspace, error) {
@@ -37,14 +36,10 @@ func openWorkspace() (*workspace, error) {
 		return nil, err
 	}
 	w := &workspace{root: here}
-search:
 	for dir := here; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		for _, marker := range []string{"MODULE.bazel", "REPO.bazel", "WORKSPACE.bazel", "WORKSPACE", ".git"} {
-			// On a file system that ignores case, a directory called workspace is not a marker.
-			if info, err := os.Stat(filepath.Join(dir, marker)); err == nil && (!info.IsDir() || marker == ".git") {
-				w.root = dir
-				break search
-			}
+		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil || adopt.IsWorkspace(dir) {
+			w.root = dir
+			break
 		}
 	}
 	definitions := filepath.Join(w.root, config.UserFile)

@@ -102,7 +102,7 @@ func Failures(w io.Writer, cells []result.Cell) {
 		if c.Verdict == result.UnexpectedPass {
 			what = string(c.Verdict)
 		}
-		fmt.Fprint(w, Indent("", fmt.Sprintf("FAIL %s %s: %s", c.Case, where, what)), Explain(c))
+		fmt.Fprint(w, Verdict(w, "FAIL", true), Indent("", fmt.Sprintf(" %s %s: %s", c.Case, where, what)), Explain(c))
 		if len(names) > 1 {
 			fmt.Fprint(w, Indent("  ", "the same in: "+Some(names[1:])))
 		}
@@ -198,7 +198,7 @@ func Report(w io.Writer, r *result.Report) {
 	for _, problem := range r.Problems {
 		fmt.Fprint(w, Indent("", "problem: "+problem))
 	}
-	fmt.Fprintf(w, "%s: %s\n", strings.ToUpper(string(r.Verdict)), Count(r.Cells))
+	fmt.Fprintf(w, "%s: %s\n", Verdict(w, strings.ToUpper(string(r.Verdict)), r.Verdict.Blocks()), Count(r.Cells))
 }
 
 // remarks says why cells did not run, which entries were used, and what evidence was seen.

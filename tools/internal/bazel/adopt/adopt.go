@@ -1,4 +1,5 @@
-// Package adopt edits a workspace so that its existing tests are declared through with_policy.
+// Package adopt edits a workspace so that it uses stressgate. Start gives it the starting files, and
+// NewPlan has its existing tests declared through with_policy.
 //
 // Each test rule is wrapped once, in a file under Dir, and the files that used the rule load it
 // from there. So the targets themselves are not edited, and later ones are adopted too.
@@ -16,7 +17,8 @@ import (
 	"strings"
 
 	"github.com/bazelbuild/buildtools/build"
-	"github.com/google/renameio/v2"
+
+	"stressgate/tools/internal/fileio"
 )
 
 // Dir is the package that holds the wrapped rules.
@@ -35,7 +37,7 @@ type Edit struct {
 type Plan struct {
 	// Edits has the files that others load first, so that every prefix of it leaves a working workspace.
 	Edits []Edit
-	// Unreached says where tests are declared in a way that adopt cannot edit.
+	// Unreached says what is left to the user, such as tests that are declared in a way that adopt cannot edit.
 	Unreached []string
 
 	root  string
@@ -48,12 +50,18 @@ type Plan struct {
 	files   map[string]*file
 }
 
+func newPlan(root string, rules []string) *Plan {
+	return &Plan{root: root, rules: rules, stressgate: "stressgate", wrapped: map[string]map[string]string{}, files: map[string]*file{}}
+}
+
 // NewPlan works out the edits for the rules under some directories, which are named from the
 // workspace root. It writes nothing.
 func NewPlan(root string, dirs, rules []string) (*Plan, error) {
-	p := &Plan{root: root, rules: rules, stressgate: "stressgate", wrapped: map[string]map[string]string{}, files: map[string]*file{}}
-	if err := p.readModule(); err != nil {
+	p := newPlan(root, rules)
+	if depends, err := p.readModule(); err != nil {
 		return nil, err
+	} else if !depends { // The edits would break it.
+		return nil, fmt.Errorf("%s does not depend on stressgate; run `stressgate init` first", root)
 	}
 	names, err := p.find(dirs)
 	if err != nil {
@@ -92,25 +100,33 @@ func (p *Plan) Apply() error {
 		if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
 			return err
 		}
-		if err := renameio.WriteFile(name, []byte(e.After), 0o666); err != nil {
+		if err := fileio.Write(name, []byte(e.After)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (p *Plan) has(name string) bool {
-	info, err := os.Stat(filepath.Join(p.root, name))
+// IsWorkspace reports whether Bazel takes a directory for the root of a workspace.
+func IsWorkspace(dir string) bool {
+	// On a file system that ignores case, a directory called workspace is not a marker.
+	return slices.ContainsFunc([]string{"MODULE.bazel", "REPO.bazel", "WORKSPACE.bazel", "WORKSPACE"},
+		func(marker string) bool { return isFile(filepath.Join(dir, marker)) })
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
 	return err == nil && !info.IsDir()
 }
 
-// readModule checks that the workspace can load stressgate, without which the edits would break it.
-func (p *Plan) readModule() error {
-	found := false
+func (p *Plan) has(name string) bool { return isFile(filepath.Join(p.root, name)) }
+
+// readModule learns the workspace's names, and reports whether it may be able to load stressgate.
+func (p *Plan) readModule() (found bool, _ error) {
 	for _, name := range []string{"WORKSPACE", "WORKSPACE.bazel", "WORKSPACE.bzlmod", "MODULE.bazel"} {
 		f, err := p.open(name)
 		if err != nil {
-			return err
+			return false, err
 		}
 		// What another file declares for it cannot be seen here.
 		found = found || strings.Contains(f.text, "stressgate") || len(f.Rules("include")) > 0
@@ -123,10 +139,15 @@ func (p *Plan) readModule() error {
 			}
 		}
 	}
-	if !found {
-		return fmt.Errorf("%s does not depend on stressgate; add bazel_dep(name = \"stressgate\") to its MODULE.bazel first", p.root)
+	return found, nil
+}
+
+// defs is the label of stressgate's rules.
+func (p *Plan) defs() string {
+	if p.stressgate == "" {
+		return "//rules:defs.bzl"
 	}
-	return nil
+	return "@" + p.stressgate + "//rules:defs.bzl"
 }
 
 func repoName(r *build.Rule) string {
@@ -164,8 +185,7 @@ func (p *Plan) find(dirs []string) ([]string, error) {
 				return err
 			case d.IsDir() && ignored[name]:
 				return fs.SkipDir
-			case d.IsDir() && name != "." && slices.ContainsFunc([]string{"MODULE.bazel", "REPO.bazel", "WORKSPACE", "WORKSPACE.bazel"},
-				func(marker string) bool { return p.has(path.Join(name, marker)) }):
+			case d.IsDir() && name != "." && IsWorkspace(filepath.Join(p.root, name)):
 				p.Unreached = append(p.Unreached, name+": a workspace of its own; run adopt there if it uses stressgate")
 				return fs.SkipDir
 			case (path.Ext(name) == ".bzl" || strings.HasPrefix(d.Name(), "BUILD") && name == p.buildFile(path.Dir(name))) && p.has(name):
@@ -216,7 +236,7 @@ func (p *Plan) writeWrappers() error {
 				f.load(rules[rule], ident(original), ident(rule))
 			}
 			if !f.bound()["with_policy"] {
-				f.load("@"+p.stressgate+"//rules:defs.bzl", ident("with_policy"), ident("with_policy"))
+				f.load(p.defs(), ident("with_policy"), ident("with_policy"))
 			}
 			f.Stmt = append(f.Stmt, &build.AssignExpr{LHS: ident(rule), Op: "=", RHS: &build.CallExpr{X: ident("with_policy"), List: []build.Expr{ident(original)}, ForceCompact: true}})
 			f.changed = true

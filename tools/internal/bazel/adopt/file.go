@@ -112,8 +112,12 @@ func (f *file) load(module string, local, symbol *build.Ident) {
 			return
 		}
 	}
-	// It goes after the other loads, or else after the file's header and docstring.
-	at := 0
+	load := &build.LoadStmt{Module: &build.StringExpr{Value: module}, To: []*build.Ident{local}, From: []*build.Ident{symbol}, ForceCompact: true}
+	f.Stmt = slices.Insert(f.Stmt, f.loadIndex(), build.Expr(load))
+}
+
+// loadIndex is where a new load goes: after the others, or else after the file's header and docstring.
+func (f *file) loadIndex() (at int) {
 	for i, stmt := range f.Stmt {
 		switch stmt.(type) {
 		case *build.LoadStmt:
@@ -124,6 +128,5 @@ func (f *file) load(module string, local, symbol *build.Ident) {
 			}
 		}
 	}
-	load := &build.LoadStmt{Module: &build.StringExpr{Value: module}, To: []*build.Ident{local}, From: []*build.Ident{symbol}, ForceCompact: true}
-	f.Stmt = slices.Insert(f.Stmt, at, build.Expr(load))
+	return at
 }
