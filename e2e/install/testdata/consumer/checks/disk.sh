@@ -1,0 +1,3 @@
+#!/bin/sh
+echo "the disk is $STATE"
+[ "$STATE" = empty ]

@@ -1,0 +1,2 @@
+# This package has no loads yet.
+exports_files(["greeting.txt"])

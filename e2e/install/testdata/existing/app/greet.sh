@@ -1,0 +1,5 @@
+#!/bin/sh
+grep hello greeting.txt || {
+  echo "the greeting is wrong"
+  exit 1
+}
