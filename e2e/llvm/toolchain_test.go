@@ -19,7 +19,9 @@ func TestPartialPrefixes(t *testing.T) {
 	says(t, r, "b.ll", "arm64-apple", "not-run", "no bin/clang")
 
 	bare := partial(t, "llc", "opt")
-	says(t, d.Cells("run", "--toolchain", bare, "b.ll").Exits(1), "b.ll", "default", "not-run", "no bin/lld")
+	says(t, d.Cells("run", "--toolchain", bare, "b.ll").Exits(0), "b.ll", "default", "pass", "")
+	noLLD := partial(t, "llc", "opt", "clang")
+	says(t, d.Cells("run", "--toolchain", noLLD, "--config", "arm64", "b.ll").Exits(1), "b.ll", "arm64", "not-run", "no bin/lld")
 	d.Cells("run", "--toolchain", bare, "--tool", "lld="+prefix(t, 19)+"/bin/lld", "--config", "x86", "b.ll").Has("b.ll", "x86", "pass", "pass")
 	d.Cells("verify", "--toolchain", bare, "--config", "arm64-apple-no-r2r", "b.ll").Exits(0)
 	d.Stressgate("run", "--toolchain", d.Path, "b.ll").Exits(2).Complains("not an LLVM prefix")

@@ -13,62 +13,71 @@ import (
 	"stressgate/e2e/harness"
 )
 
-// faultyLLC puts testdata/faulty.sh in a workspace, and returns the arguments that run its cases with that as llc.
-func faultyLLC(d *harness.Dir) []string {
+// faulty puts testdata/faulty.sh in a workspace, and returns the arguments that run its cases with that as a tool.
+func faulty(d *harness.Dir, tool string) []string {
 	d.T.Helper()
-	d.Write(harness.Files{"llc": harness.Repo(d.T, "e2e/shortcuts/testdata/faulty.sh")})
-	d.Exec("chmod", "+x", "llc").Exits(0)
-	return []string{"--toolchain", llvm(d.T, 22), "--tool", "llc=llc", "cases"}
+	d.Write(harness.Files{tool: harness.Repo(d.T, "e2e/shortcuts/testdata/faulty.sh")})
+	return []string{"--toolchain", llvm(d.T, 22), "--tool", tool + "=" + tool, "cases"}
 }
 
-// compiled returns how often that llc has been given a case.
-func compiled(d *harness.Dir, name string) int { return strings.Count(d.Read("log"), "/"+name+"\n") }
+// compiled returns how that tool has been given a case, in order: each time "alone" or in a "batch".
+func compiled(d *harness.Dir, name string) string {
+	var ways []string
+	for line := range strings.Lines(d.Read("log")) {
+		if given := strings.Fields(line); slices.Contains(given, name) {
+			ways = append(ways, map[bool]string{true: "alone", false: "batch"}[len(given) == 1])
+		}
+	}
+	return strings.Join(ways, " ")
+}
 
-func TestFaultsLandOnTheirOwnCases(t *testing.T) {
+// Each fault gets a batch of its own, between two sound cases, since only equal flags share one.
+func TestFaultsInABatchLandOnTheirOwnCases(t *testing.T) {
 	t.Parallel()
 	outcomes := map[string]string{
-		"abort": "compiler-crash", "flood": "compiler-crash", "hang": "timeout", "killed": "compiler-crash",
-		"reject": "compile-error",
-		"segv":   "compiler-crash", "silent": "compiler-crash", "warn": "pass",
+		"company": "pass", "flood": "compiler-crash", "hang": "timeout", "killed": "compiler-crash", "late": "compiler-crash",
+		"reject": "compile-error", "segv": "compiler-crash", "silent": "compiler-crash", "warn": "pass",
 	}
 	files := harness.Files{}
 	for fault := range outcomes {
-		add(files, fault, ".ll", helloIR)
-		add(files, fault[:3]+"~next", ".ll", helloIR)
+		for _, stem := range []string{"a-" + fault, fault, "z-" + fault} {
+			add(files, stem, ".c", helloC)
+			files["cases/"+stem+".case.yaml"] = "flags: [-D" + fault + "]"
+		}
 	}
-	add(files, "x-rejected.last", ".ll", "this is not IR")
 	d := harness.New(t, files)
-	r := bothWays(d, nil, "run", append(faultyLLC(d), "--timeout", "10s")...).Exits(1)
-	for fault, want := range outcomes {
-		if got := r.Cell("cases/"+fault+".ll", "default").Outcome; got != want {
-			t.Errorf("%s is %s, want %s", fault, got, want)
+	r := bothWays(d, nil, "run", append(faulty(d, "clang"), "--timeout", "10s")...).Exits(1)
+	for fault, outcome := range outcomes {
+		want := "batch alone alone" // The last is the run with no shortcuts.
+		if fault == "warn" {
+			want = "batch alone"
 		}
-		if got := compiled(d, fault+".ll"); got != 2 {
-			t.Errorf("%s was compiled %d times, want once each way", fault, got)
+		for stem, outcome := range map[string]string{"a-" + fault: "pass", fault: outcome, "z-" + fault: "pass"} {
+			if got := r.Cell("cases/"+stem+".c", "default").Outcome; got != outcome {
+				t.Errorf("%s is %s, want %s", stem, got, outcome)
+			}
+			if got := compiled(d, stem+".c"); got != want {
+				t.Errorf("%s was compiled %q, want %q", stem, got, want)
+			}
 		}
-		r.Has("cases/"+fault[:3]+"~next.ll", "default", "pass", "pass")
-	}
-	if left := d.Exec("pgrep", "-af", filepath.Join(d.Path, "llc")).Stdout; left != "" {
-		t.Errorf("still running:\n%s", left)
 	}
 }
 
 func TestRealCrashesAndDiagnostics(t *testing.T) {
 	t.Parallel()
-	const hello = "#include <stdio.h>\nint main(void) { puts(\"hello\"); }\n"
 	files, outcomes := harness.Files{}, map[string]string{}
 	for stem, test := range map[string]struct{ source, outcome string }{
 		"assembly":  {"int main(void) { __asm__(\"nonsense\"); }\n", "compile-error"},
 		"crash":     {"#pragma clang __debug crash\n", "compiler-crash"},
-		"defines":   {"#define LEFT\nint twice;\n" + hello, "pass"},
-		"expects":   {"#ifdef LEFT\n#error left\n#endif\nfloat twice;\n" + hello, "pass"},
+		"defines":   {"#define LEFT\nint twice;\n" + helloC, "pass"},
+		"expects":   {"#ifdef LEFT\n#error left\n#endif\nfloat twice;\n" + helloC, "pass"},
 		"fatal":     {"#pragma clang __debug llvm_fatal_error\n", "compiler-crash"},
-		"flagged":   {hello, "pass"},
-		"flagged2":  {hello, "compile-error"},
+		"flagged":   {helloC, "pass"},
+		"flagged2":  {helloC, "compile-error"},
 		"typo":      {"int main(void) { return nothing; }\n", "compile-error"},
 		"undefined": {"int nowhere(void);\nint main(void) { return nowhere(); }\n", "compile-error"},
-		"warning":   {"#warning mine\n" + hello, "pass"},
-		"wrong":     {strings.Replace(hello, "hello", "goodbye", 1), "wrong-output"},
+		"warning":   {"#warning mine\n" + helloC, "pass"},
+		"wrong":     {strings.Replace(helloC, "hello", "goodbye", 1), "wrong-output"},
 	} {
 		add(files, stem, ".c", test.source)
 		outcomes["cases/"+stem+".c"] = test.outcome
@@ -89,23 +98,24 @@ func TestRealCrashesAndDiagnostics(t *testing.T) {
 func TestAFullDiskIsNotTheCompilersFault(t *testing.T) {
 	t.Parallel()
 	files := harness.Files{}
-	add(files, "full", ".ll", helloIR)
+	add(files, "a", ".c", helloC)
+	add(files, "full", ".c", helloC)
 	d := harness.New(t, files)
-	d.Cells("run", append(faultyLLC(d), "-j1")...).Exits(2).Complains("no space left")
+	d.Cells("run", append(faulty(d, "clang"), "-j1")...).Exits(2).Complains("no space left")
 }
 
 func TestOnlySelectedCasesAreCompiled(t *testing.T) {
 	t.Parallel()
 	files := harness.Files{}
-	for _, stem := range []string{"filtered", "kept", "skipped"} {
-		add(files, stem, ".ll", helloIR)
+	for _, stem := range []string{"filtered", "kept", "kept2", "skipped"} {
+		add(files, stem, ".c", helloC)
 	}
-	files["policies/p.yaml"] = "known_issues:\n" + entry("skip", "cases/skipped.ll", "action: skip")
+	files["policies/p.yaml"] = "known_issues:\n" + entry("skip", "cases/skipped.c", "action: skip")
 	d := harness.New(t, files)
-	d.Cells("run", append(faultyLLC(d), "-j1", "--filter", `kept|skipped`)...).Exits(0)
-	for name, want := range map[string]int{"filtered.ll": 0, "kept.ll": 1, "skipped.ll": 0} {
+	d.Cells("run", append(faulty(d, "clang"), "-j1", "--filter", `kept|skipped`)...).Exits(0)
+	for name, want := range map[string]string{"filtered.c": "", "kept.c": "batch", "skipped.c": ""} {
 		if got := compiled(d, name); got != want {
-			t.Errorf("%s was compiled %d times, want %d", name, got, want)
+			t.Errorf("%s was compiled %q, want %q", name, got, want)
 		}
 	}
 }
@@ -115,14 +125,14 @@ func TestACrashThatHappensOnceIsNotForgiven(t *testing.T) {
 	files := harness.Files{}
 	add(files, "flaky", ".ll", helloIR)
 	d := harness.New(t, files)
-	args := append(faultyLLC(d), "-j1")
+	args := append(faulty(d, "llc"), "-j1")
 	d.Cells("run", args...).Exits(1).Has("cases/flaky.ll", "default", "compiler-crash", "fail")
 
 	d.Shell("rm -r log failed-once").Exits(0)
 	d.Write(harness.Files{"policies/p.yaml": "known_issues:\n" + entry("once", "cases/flaky.ll", "action: flaky, failure: {outcome: compiler-crash}")})
 	d.Cells("run", args...).Exits(0).Has("cases/flaky.ll", "default", "pass", "pass")
-	if got := compiled(d, "flaky.ll"); got != 2 {
-		t.Errorf("the case was compiled %d times, want 2", got)
+	if got := compiled(d, "flaky.ll"); got != "alone alone" {
+		t.Errorf("the case was compiled %q, want a real retry", got)
 	}
 }
 

@@ -41,6 +41,8 @@ func bothWays(d *harness.Dir, ignore []string, subcommand string, args ...string
 	return fast
 }
 
+const helloC = "#include <stdio.h>\nint main(void) { puts(\"hello\"); }\n"
+
 const helloIR = "@text = constant [6 x i8] c\"hello\\00\"\ndeclare i32 @puts(ptr)\ndefine i32 @main() {\n  call i32 @puts(ptr @text)\n  ret i32 0\n}\n"
 
 // add adds a case that must print hello.

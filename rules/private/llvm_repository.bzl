@@ -4,7 +4,9 @@ load(":host.bzl", "declared", "glob_text", "link", "newest", "on_path", "watched
 
 visibility("//rules/...")
 
+_OLDEST = 15
 _TOOLS = ["bin/clang", "bin/llc", "bin/lld", "bin/llvm-dis", "bin/opt"]
+_GOLD = "usr/bin/ld.gold"
 
 # These belong to the worker's own loader, so they cannot be brought along.
 _GLIBC = ("libc.so", "libdl.so", "libm.so", "libpthread.so", "librt.so")
@@ -36,17 +38,18 @@ _LIBRARY_FILES = [
 
 def _default_prefix(ctx):
     llc = on_path(ctx, ["llc"])
-    if llc:
+    major = ctx.execute([llc, "--version"]).stdout.partition("LLVM version ")[2].partition(".")[0] if llc else ""
+    if major.isdigit() and int(major) >= _OLDEST:
         return llc.realpath.dirname.dirname
-    for major in range(40, 14, -1):
+    for major in range(40, _OLDEST - 1, -1):
         if watched(ctx, "/usr/lib/llvm-%d/bin/llc" % major).exists:
             return ctx.path("/usr/lib/llvm-%d" % major)
     return None
 
 def _link_shared_libraries(ctx, prefix):
     libraries = {}
-    for tool in _TOOLS:
-        for line in ctx.execute(["ldd", prefix.get_child(tool)]).stdout.splitlines():
+    for tool in [prefix.get_child(tool) for tool in _TOOLS] + ["/" + _GOLD]:
+        for line in ctx.execute(["ldd", tool]).stdout.splitlines():
             name, _, rest = line.strip().partition(" => ")
             if rest.startswith("/") and "/" not in name and not name.startswith(_GLIBC):
                 libraries[name] = rest.rpartition(" (")[0]
@@ -55,7 +58,7 @@ def _link_shared_libraries(ctx, prefix):
 
 def _link_sysroot(ctx):
     """Mirrors what compiling and linking against the C and C++ libraries reads, and returns its globs."""
-    names = ["usr/include"]
+    names = ["usr/include", _GOLD]
     headers = ["*.h"] + [dir + "/**" for dir in _HEADER_DIRS + _TRIPLES]
     for triple in _GCC_TRIPLES:
         for base in ["usr/lib/gcc/" + triple, "usr/lib64/gcc/" + triple]:
@@ -66,7 +69,7 @@ def _link_sysroot(ctx):
     for dir in ["lib", "lib32", "lib64"] + ["lib/" + triple for triple in _TRIPLES]:
         names += ["%s%s/%s" % (usr, dir, file) for usr in ["", "usr/"] for file in _LIBRARY_FILES]
     link(ctx, ctx.path("/"), names, into = "sysroot/")
-    return ["sysroot/usr/include/" + pattern for pattern in headers] + ["sysroot/lib*/**", "sysroot/usr/lib*/**"]
+    return ["sysroot/usr/include/" + pattern for pattern in headers] + ["sysroot/lib*/**", "sysroot/usr/bin/*", "sysroot/usr/lib*/**"]
 
 def _llvm_repository_impl(ctx):
     prefix = declared(ctx, ctx.attr.prefix) if ctx.attr.prefix else _default_prefix(ctx)
@@ -82,6 +85,6 @@ def _llvm_repository_impl(ctx):
         link(ctx, prefix, ["lib/" + path.basename for path in prefix.get_child("lib").readdir(watch = "no") if path.basename.endswith(".dylib")])
     write_build(ctx, "llvm_compiler", "prefix = " + glob_text(files))
 
-LLVM_ATTRS = {"prefix": attr.string(doc = "The directory that holds bin/llc. The default is that of the llc on PATH, or Debian's newest.")}
+LLVM_ATTRS = {"prefix": attr.string(doc = "The directory that holds bin/llc. The default is that of the llc on PATH, or Debian's newest if that is missing or too old.")}
 
 llvm_repository = repository_rule(implementation = _llvm_repository_impl, attrs = LLVM_ATTRS)

@@ -58,6 +58,13 @@ type Verifier interface {
 	Verify(ctx context.Context, c *Case, dir string) error
 }
 
+// Batcher is a Plan that can compile several cases in one process.
+type Batcher interface {
+	// Batch does ahead of time some of the work of Build and Verify. It changes nothing that they
+	// return, and leaves to them whatever fails.
+	Batch(ctx context.Context, cases []*Case, dir string)
+}
+
 // Fingerprinter is a Plan that can tell when two of its compiler's programs are the same.
 type Fingerprinter interface {
 	// Fingerprint returns a digest of the program that was built in dir and of the libraries that

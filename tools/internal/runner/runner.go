@@ -28,6 +28,8 @@ type Task struct {
 	Case  string
 	Check string
 	Stage *Stage
+	// Compiles, if set, is a case that Observe builds or verifies with the stage's plan.
+	Compiles *compiler.Case
 	// Observe is called once the stage is ready, with a new, empty directory.
 	Observe func(ctx context.Context, dir string) (result.Observation, error)
 }
@@ -97,10 +99,11 @@ func observeAll(ctx context.Context, tasks []Task, o Options) ([]result.Cell, er
 	jobs := cmp.Or(o.Jobs, runtime.GOMAXPROCS(0))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(jobs)
+	skipped := func(i int) bool { return rules[i].Skips() != nil }
 	// Left to its first cell, each stage's set-up would keep all other jobs waiting in turn.
 	begun := map[*Stage]bool{}
 	for i, t := range tasks {
-		if !begun[t.Stage] && rules[i].Skips() == nil && ctx.Err() == nil {
+		if !begun[t.Stage] && !skipped(i) && ctx.Err() == nil {
 			begun[t.Stage] = true
 			group.Go(func() error {
 				_ = t.Stage.Ready(ctx) // Its cells report the error.
@@ -110,27 +113,39 @@ func observeAll(ctx context.Context, tasks []Task, o Options) ([]result.Cell, er
 	}
 	var mu sync.Mutex
 	done := 0
-	for _, i := range inBlocks(tasks, casesPerJob*jobs) {
+	finish := func(i int) error {
+		cell := &cells[i]
+		if err := rules[i].Apply(cell, func() (result.Observation, error) { return observe(ctx, tasks[i], &cell.Seconds) }); err != nil {
+			cell.Observation, cell.Entry = notRun("the run ended while this cell was running"), ""
+			return fmt.Errorf("%s under %s: %w", cell.Case, cell.Config, err)
+		}
+		cell.Output, cell.Expected = result.Clip(cell.Output, result.MaxKept), result.Clip(cell.Expected, result.MaxKept)
+		mu.Lock()
+		defer mu.Unlock()
+		if done++; o.Progress != nil {
+			o.Progress(*cell, done, len(cells))
+		}
+		return nil
+	}
+	blocks, awaited := schedule(tasks, jobs, skipped)
+	for _, block := range blocks {
 		if ctx.Err() != nil {
 			break
 		}
-		cell := &cells[i]
-		group.Go(func() error {
-			if ctx.Err() != nil {
+		for _, batch := range block.batches {
+			group.Go(func() error {
+				batch.run(ctx)
 				return nil
-			}
-			if err := rules[i].Apply(cell, func() (result.Observation, error) { return observe(ctx, tasks[i], &cell.Seconds) }); err != nil {
-				cell.Observation, cell.Entry = notRun("the run ended while this cell was running"), ""
-				return fmt.Errorf("%s under %s: %w", cell.Case, cell.Config, err)
-			}
-			cell.Output, cell.Expected = result.Clip(cell.Output, result.MaxKept), result.Clip(cell.Expected, result.MaxKept)
-			mu.Lock()
-			defer mu.Unlock()
-			if done++; o.Progress != nil {
-				o.Progress(*cell, done, len(cells))
-			}
-			return nil
-		})
+			})
+		}
+		for _, i := range block.tasks {
+			group.Go(func() error {
+				if awaited[tasks[i].Case].Wait(); ctx.Err() != nil {
+					return nil
+				}
+				return finish(i)
+			})
+		}
 	}
 	return cells, group.Wait()
 }
@@ -157,28 +172,6 @@ func newCells(tasks []Task, o Options) ([]result.Cell, []policy.Rules) {
 		cells[i].Case, cells[i].Check = t.Case, t.Check
 	}
 	return cells, rules
-}
-
-// casesPerJob is enough that one cell of a case has usually ended before the next begins.
-const casesPerJob = 4
-
-// inBlocks returns the order in which to start the tasks: all those of a few cases, and then those
-// of the next few. What the configurations of a case share then need not be kept for long.
-func inBlocks(tasks []Task, size int) []int {
-	var blocks [][]int
-	rank := map[string]int{}
-	for i, t := range tasks {
-		if _, seen := rank[t.Case]; !seen {
-			next := len(rank)
-			rank[t.Case] = next
-		}
-		block := rank[t.Case] / size
-		if block == len(blocks) {
-			blocks = append(blocks, nil)
-		}
-		blocks[block] = append(blocks[block], i)
-	}
-	return slices.Concat(blocks...)
 }
 
 func notRun(why string) result.Observation {

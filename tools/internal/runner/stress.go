@@ -20,7 +20,7 @@ func Stress(c compiler.Compiler, configs []config.Config, cases []*compiler.Case
 	for _, stage := range Stages(c, configs, cases) {
 		for _, item := range cases {
 			shared := passed
-			tasks = append(tasks, Task{Case: item.Name, Stage: stage, Observe: func(ctx context.Context, dir string) (result.Observation, error) {
+			tasks = append(tasks, Task{Case: item.Name, Stage: stage, Compiles: item, Observe: func(ctx context.Context, dir string) (result.Observation, error) {
 				defer func() { shared = &passedRuns{} }() // A retry must really run.
 				return stress(ctx, stage, item, refs, shared, dir)
 			}})

@@ -64,7 +64,7 @@ func (s Show) Tasks(c compiler.Compiler, configs []config.Config, cases []*compi
 		}
 		for _, check := range checks {
 			for _, item := range cases {
-				tasks = append(tasks, runner.Task{Case: item.Name, Check: check, Stage: stage, Observe: func(ctx context.Context, dir string) (result.Observation, error) {
+				task := runner.Task{Case: item.Name, Check: check, Stage: stage, Observe: func(ctx context.Context, dir string) (result.Observation, error) {
 					switch check {
 					case Inlining:
 						return s.inlining(ctx, stage, base, item, dir)
@@ -72,7 +72,11 @@ func (s Show) Tasks(c compiler.Compiler, configs []config.Config, cases []*compi
 						return memProf(ctx, stage, item, dir)
 					}
 					return compiled(), ir(ctx, stage, item, dir)
-				}})
+				}}
+				if check == IR { // The other checks compile with flags of their own.
+					task.Compiles = item
+				}
+				tasks = append(tasks, task)
 			}
 		}
 	}

@@ -15,8 +15,7 @@ import (
 	"stressgate/tools/internal/result"
 )
 
-// frontEnd returns unoptimised bitcode if the verifiers are on, and otherwise an object.
-func (j *job) frontEnd(ctx context.Context, s compiler.Source) ([]byte, error) {
+func (j *job) frontEndFlags() []string {
 	own, _, _, _ := j.caseFlags()
 	flags := append([]string{"-O2"}, own...)
 	switch {
@@ -30,7 +29,12 @@ func (j *job) frontEnd(ctx context.Context, s compiler.Source) ([]byte, error) {
 			flags = flags[1:]
 		}
 	}
-	object, err := j.clangFor(ctx, j.target, s, flags)
+	return flags
+}
+
+// frontEnd returns unoptimised bitcode if the verifiers are on, and otherwise an object.
+func (j *job) frontEnd(ctx context.Context, s compiler.Source) ([]byte, error) {
+	object, err := j.clangFor(ctx, j.target, s, j.frontEndFlags())
 	f := result.AsFailure(err)
 	if f == nil || f.Outcome != result.CompileError || j.target.hosted() {
 		return object, err
@@ -38,6 +42,7 @@ func (j *job) frontEnd(ctx context.Context, s compiler.Source) ([]byte, error) {
 	// The source is not at fault if it only lacks something that real headers have.
 	if m := lackedByHeaders.FindStringSubmatch(f.Output); m != nil {
 		if host, hostErr := j.toolchain.target(config.Host()); hostErr == nil {
+			own, _, _, _ := j.caseFlags()
 			if _, hostErr = j.clangFor(ctx, host, s, slices.Concat(own, []string{"-emit-llvm"})); hostErr == nil {
 				return nil, unsupported("the case needs more than the support runtime's headers for %s have: %s", j.target.Machine, m[1])
 			}
@@ -50,17 +55,29 @@ var lackedByHeaders = regexp.MustCompile(
 	`error: (.*(file not found|undeclared|unknown type name|no (member|type|template) named|incomplete (definition of )?type|implicit).*)`)
 
 func (j *job) clangFor(ctx context.Context, t *target, s compiler.Source, flags []string) ([]byte, error) {
-	args, err := j.cc1(ctx, slices.Concat(t.clangFlags(j.sysroot), flags, []string{"-x", language(s)}))
+	common, err := j.clangStep(ctx, t, s, flags)
 	if err != nil {
 		return nil, err
 	}
+	out, err := j.run(ctx, j.dir, common.of(s))
+	j.fromBatch = out.batched
+	return out.data, err
+}
+
+// clangStep returns the step that compiles a source, but for the arguments that name it.
+func (j *job) clangStep(ctx context.Context, t *target, s compiler.Source, flags []string) (step, error) {
+	args, err := j.cc1(ctx, slices.Concat(t.clangFlags(j.sysroot), flags, []string{"-x", language(s)}))
 	inputs := j.Context().Files
 	if !t.hosted() {
 		maps.Copy(inputs, supportHeaders())
 	}
-	args = slices.Concat(args, []string{"-main-file-name", path.Base(s.Name), "./" + s.Name})
-	out, err := j.run(ctx, j.dir, step{tool: "clang", args: args, inputs: inputs})
-	return out.data, err
+	return step{tool: "clang", args: args, inputs: inputs}, err
+}
+
+// of completes a clangStep.
+func (s step) of(source compiler.Source) step {
+	s.args = slices.Concat(s.args, []string{"-main-file-name", path.Base(source.Name), "./" + source.Name})
+	return s
 }
 
 var (

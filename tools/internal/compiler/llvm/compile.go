@@ -31,7 +31,9 @@ type job struct {
 	// assembly asks for listings in place of objects.
 	assembly bool
 
-	evidence map[string]int
+	// fromBatch means that the front end's output came from a batch.
+	fromBatch bool
+	evidence  map[string]int
 }
 
 // module is a file of IR, as text or bitcode.
@@ -89,6 +91,18 @@ func (j *job) sources() ([]compiler.Source, error) {
 
 // objects compiles each source.
 func (j *job) objects(ctx context.Context) ([][]byte, error) {
+	objects, err := j.compileAll(ctx)
+	// In a batch, clang renames a struct type whose name an earlier file has used. No object shows
+	// that, but a complaint may quote it, and so is taken from a second attempt if that fails too.
+	if f := result.AsFailure(err); f != nil && !f.Transient && j.fromBatch {
+		if _, again := j.compileAll(ctx); result.AsFailure(again) != nil {
+			return nil, again
+		}
+	}
+	return objects, err
+}
+
+func (j *job) compileAll(ctx context.Context) ([][]byte, error) {
 	sources, err := j.sources()
 	if err != nil {
 		return nil, err
@@ -224,6 +238,15 @@ func tailJumps(listing string) string {
 	return strconv.Itoa(count)
 }
 
+// listingFlags make llc print each function's machine code once, after instruction selection.
+func (t *toolchain) listingFlags() []string {
+	if t.major < 16 {
+		return []string{"-print-after=finalize-isel"}
+	}
+	// That takes a system call for every word, and this one for every function. The pass changes them all.
+	return []string{"-print-changed=quiet", "-filter-passes=twoaddressinstruction"}
+}
+
 // backEnd returns llc's flags for a module.
 func (j *job) backEnd(m module) []string {
 	_, both, llc, _ := j.caseFlags()
@@ -246,7 +269,7 @@ func (j *job) generate(ctx context.Context, m module) ([]byte, error) {
 	s := step{tool: "llc", args: append(args, filetype, m.Name), inputs: files{m.Name: m.Data}}
 	if slices.Contains(j.config.ModeNames(), "tailcall") && !j.assembly {
 		counting := s
-		counting.args = slices.Concat(s.args, []string{"-print-after=finalize-isel"})
+		counting.args = slices.Concat(s.args, j.listingFlags())
 		counting.digest = tailJumps
 		out, err := j.run(ctx, j.dir, counting)
 		if err == nil {

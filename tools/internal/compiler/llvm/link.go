@@ -31,8 +31,7 @@ func (j *job) link(ctx context.Context, objects [][]byte) (lacks string, err err
 	if runtime != nil {
 		objects = append(objects, runtime)
 	}
-	names, inputs := numbered(objects)
-	out, err := j.run(ctx, j.dir, step{tool: "lld", args: j.linkArgs(names), inputs: inputs})
+	out, err := j.runLinker(ctx, objects)
 	if f := result.AsFailure(err); f != nil && f.Outcome == result.CompileError && !j.target.hosted() {
 		var missing []string
 		for _, m := range undefinedSymbol.FindAllStringSubmatch(f.Output, -1) {
@@ -63,7 +62,20 @@ func (j *job) link(ctx context.Context, objects [][]byte) (lacks string, err err
 	return lacks, os.WriteFile(filepath.Join(j.dir, programName), program, 0o777)
 }
 
-func (j *job) linkArgs(objects []string) []string {
+// runLinker leaves to lld whatever gold objects to, since gold does not know all that LLVM can write.
+func (j *job) runLinker(ctx context.Context, objects [][]byte) (output, error) {
+	names, inputs := numbered(objects)
+	if j.takesGold(objects) {
+		// These make it as strict as lld.
+		args := append([]string{"--fatal-warnings", "-nostdlib", "-z", "noexecstack"}, j.hostedArgs(names)...)
+		if out, err := j.run(ctx, j.dir, step{tool: gold, args: args, inputs: inputs}); result.AsFailure(err) == nil || !exists(j.path("lld")) {
+			return out, err
+		}
+	}
+	return j.run(ctx, j.dir, step{tool: "lld", args: j.lldArgs(names), inputs: inputs})
+}
+
+func (j *job) lldArgs(objects []string) []string {
 	t := j.target
 	_, _, _, libraries := j.caseFlags()
 	if t.apple() {
@@ -82,7 +94,14 @@ func (j *job) linkArgs(objects []string) []string {
 	if !t.hosted() {
 		return slices.Concat(args, []string{"-static", "-e", entry}, objects)
 	}
-	args = append(args, "--eh-frame-hdr", "--allow-shlib-undefined", "--dynamic-linker="+j.sysroot+t.loader, "-L"+t.libgcc, "-L"+t.libc)
+	return append(args, j.hostedArgs(objects)...)
+}
+
+// hostedArgs link objects with Linux's C library.
+func (j *job) hostedArgs(objects []string) []string {
+	t := j.target
+	_, _, _, libraries := j.caseFlags()
+	args := []string{"--eh-frame-hdr", "--allow-shlib-undefined", "--dynamic-linker=" + j.sysroot + t.loader, "-L" + t.libgcc, "-L" + t.libc}
 	if j.sysroot != "" {
 		beside := j.sysroot + strings.TrimPrefix(t.libc, j.sysroot+"/usr")
 		args = append(args, "--sysroot="+j.sysroot, "-L"+beside, "--disable-new-dtags", "-rpath="+t.libc+":"+beside)

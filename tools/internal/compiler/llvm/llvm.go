@@ -17,6 +17,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"sync"
 
 	"stressgate/tools/internal/compiler"
 	"stressgate/tools/internal/config"
@@ -50,6 +51,8 @@ type toolchain struct {
 
 	// outputs holds the steps that succeeded, for other configurations to share.
 	outputs compiler.Recent[[sha256.Size]byte, output]
+	// batched holds the keys of the steps that a batch has taken on.
+	batched sync.Map
 
 	targets  compiler.Memo[config.Machine, *target]
 	commands compiler.Memo[string, []string]
@@ -138,6 +141,9 @@ func (t *toolchain) Version() string { return t.version }
 func (t *toolchain) Needs([]*compiler.Case) []string { return nil }
 
 func (t *toolchain) path(tool string) string {
+	if tool == gold {
+		return t.sysroot + "/usr/bin/" + gold
+	}
 	path := filepath.Join(t.Root, "bin", tool)
 	// conda-forge's clang-N packages install only that name.
 	if versioned := fmt.Sprintf("%s-%d", path, t.major); !exists(path) && exists(versioned) {

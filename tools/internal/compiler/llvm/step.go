@@ -42,6 +42,8 @@ type output struct {
 	// stripped means that LLVM dropped debug information that its verifier rejects, and went on.
 	// Whether that is a failure depends on the configuration.
 	stripped bool
+	// batched means that the tool compiled other cases in the same process.
+	batched bool
 }
 
 func (s step) key() [sha256.Size]byte {
@@ -84,22 +86,19 @@ func (p *plan) execute(ctx context.Context, dir string, s step) (output, error) 
 		return output{}, err
 	}
 	command := proc.Command{Args: slices.Concat([]string{tool}, s.args, []string{"-o", outputName}), Dir: dir, Env: p.env(), Timeout: p.Timeout}
-	r, err := proc.Run(ctx, command)
+	printed, err := compiler.Step(ctx, s.tool, command, diagnose)
 	if err != nil {
 		return output{}, err
 	}
-	if f := compiler.StepEnding(s.tool, command, r, diagnose); f != nil {
-		return output{}, f
-	}
-	out := output{stripped: strings.Contains(r.Output, strippedMark)}
+	out := output{stripped: strings.Contains(printed, strippedMark)}
 	if p.config.Verify && out.stripped {
-		return output{}, result.Failf(result.VerifierFailure, r.Output, "%s found invalid debug information", s.tool)
+		return output{}, result.Failf(result.VerifierFailure, printed, "%s found invalid debug information", s.tool)
 	}
 	if err := compiler.Produced(s.tool, filepath.Join(dir, outputName)); err != nil {
 		return output{}, err
 	}
 	if s.digest != nil {
-		out.printed = s.digest(r.Output)
+		out.printed = s.digest(printed)
 	}
 	out.data, err = os.ReadFile(filepath.Join(dir, outputName))
 	return out, err

@@ -22,15 +22,17 @@ type architecture struct {
 	libraries []string
 	// clang and llc pin floating point to IEEE rounding.
 	clang, llc []string
+	// gold means that gold can be trusted with its code.
+	gold bool
 }
 
 var architectures = map[string]architecture{
 	"amd64": {
-		names: []string{"x86_64", "amd64"}, machine: elf.EM_X86_64, loader: "/lib64/ld-linux-x86-64.so.2",
+		names: []string{"x86_64", "amd64"}, machine: elf.EM_X86_64, loader: "/lib64/ld-linux-x86-64.so.2", gold: true,
 		libraries: []string{"/lib/x86_64-linux-gnu", "/lib64", "/lib"},
 	},
 	"x86": {
-		names: []string{"i686", "i586", "i486", "i386"}, machine: elf.EM_386, loader: "/lib/ld-linux.so.2",
+		names: []string{"i686", "i586", "i486", "i386"}, machine: elf.EM_386, loader: "/lib/ld-linux.so.2", gold: true,
 		libraries: []string{"/lib32", "/lib/i386-linux-gnu", "/lib"},
 		clang:     []string{"-msse2", "-mfpmath=sse"}, llc: []string{"-mattr=+sse2"},
 	},
