@@ -76,16 +76,34 @@ func (p *Program) Run(ctx context.Context, c *Case, dir string) (proc.Result, er
 		return proc.Result{}, err
 	}
 	env := []string{"PATH=/usr/bin:/bin", "HOME=" + home, "TMPDIR=" + home, "LC_ALL=C", "TZ=UTC"}
-	return proc.Run(ctx, proc.Command{
+	return RunTraced(ctx, proc.Command{
 		Args: slices.Concat(p.Prefix, p.Command, c.Args), Dir: home, Env: slices.Concat(env, p.Env, c.Env),
 		Stdin: c.Stdin, Timeout: p.Limit(c), Untrusted: true,
 	})
 }
 
+// Tracer is given each step of a build and each run of a program, with the function that runs it.
+type Tracer func(c proc.Command, run func() (proc.Result, error)) (proc.Result, error)
+
+type tracerKey struct{}
+
+// Traced returns a context under which every command passes through t.
+func Traced(ctx context.Context, t Tracer) context.Context {
+	return context.WithValue(ctx, tracerKey{}, t)
+}
+
+// RunTraced is proc.Run for the commands of a build, which a bug report must be able to repeat.
+func RunTraced(ctx context.Context, c proc.Command) (proc.Result, error) {
+	if t, ok := ctx.Value(tracerKey{}).(Tracer); ok {
+		return t(c, func() (proc.Result, error) { return proc.Run(ctx, c) })
+	}
+	return proc.Run(ctx, c)
+}
+
 // Step runs one tool of a compiler and returns what it printed. A time-out, a flood or a signal
 // means the same for every compiler; diagnose tells apart the other failures.
 func Step(ctx context.Context, what string, c proc.Command, diagnose func(what string, r proc.Result) *result.Failure) (string, error) {
-	r, err := proc.Run(ctx, c)
+	r, err := RunTraced(ctx, c)
 	switch {
 	case err != nil:
 		return "", err

@@ -1,0 +1,25 @@
+package replay
+
+import (
+	"fmt"
+	"strings"
+
+	"stressgate/tools/internal/config"
+	"stressgate/tools/internal/yamlfile"
+)
+
+// Find returns the context that has a name and was recorded for a machine.
+func (c *Collection) Find(name string, machine config.Machine) (Entry, error) {
+	var names, machines []string
+	for _, e := range c.Contexts {
+		if names = append(names, e.Name); e.Name == name && e.Machine == machine {
+			return e, nil
+		} else if e.Name == name {
+			machines = append(machines, e.String())
+		}
+	}
+	if machines == nil {
+		return Entry{}, yamlfile.Unknown("context", name, names)
+	}
+	return Entry{}, fmt.Errorf("%s was recorded only for %s", name, strings.Join(machines, ", "))
+}
