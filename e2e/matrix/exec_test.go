@@ -26,6 +26,7 @@ func under(d *harness.Dir, config string, command ...string) *harness.Result {
 const with19 = " --compiler llvm --toolchain " + llvm19
 
 func TestExecGo(t *testing.T) {
+	t.Parallel()
 	const config = "x86-tailcall"
 	root := harness.New(t, harness.Files{
 		"policies/gate.yaml": "max_days: 36500\n", "go.mod": "module example.com/m\n\ngo 1.24\n",
@@ -61,12 +62,13 @@ func TestArch(t *testing.T) { if runtime.GOARCH != "amd64" { t.Error("this is", 
 }
 
 func TestExecMake(t *testing.T) {
+	t.Parallel()
 	root := harness.New(t, suites(t))
 	d := in(root, "native")
 	d.Exec("make", "check").Exits(0)
 	r := under(d, "x86,x86-tailcall,arm64"+with19, "make", "check").Exits(1).
 		Has("make check", "x86", "pass", "pass").Has("make check", "x86-tailcall", "run-failure", "fail")
-	if count(r, "arm64", "pass", "emulated") != 1 {
+	if passes(r, "arm64", "emulated") != 1 {
 		r.Fatalf("arm64 code was not emulated")
 	}
 	d.Exec("make", "check").Exits(0).Prints("range.c", "range_test.cc") // Nothing that was stressed is kept.
@@ -83,11 +85,16 @@ func TestExecMake(t *testing.T) {
 	const swallowed = "clang -c crash.c || true"
 	under(d, "jitstress1"+with19, "sh", "-c", swallowed).Exits(1).Has("sh -c '"+swallowed+"'", "jitstress1", "compiler-crash", "fail")
 
+	// A mode that cannot reach an existing test fails only if it is asked for by name.
+	under(d, "memprof"+with19, "clang", "-c", "range.c").Exits(1).Prints("nothing ran under memprof")
+	under(d, "all"+with19, "true").Exits(1).Prints("left out memprof").Has("true", "x86-tailcall", "inert", "fail")
+
 	// Emulated code has four times as long.
 	under(d, "arm64 --timeout 500s"+with19, "sh", "-c", "clang -c range.c && echo limit $TEST_TIMEOUT").Exits(0).Complains("limit 2001")
 }
 
 func TestExecGoogleTest(t *testing.T) {
+	t.Parallel()
 	d := harness.New(t, harness.Files{
 		"sum_test.cc": "#include <gtest/gtest.h>\nTEST(Sum, Right) { EXPECT_EQ(1 + 1, 2); }\nTEST(Sum, Wrong) { EXPECT_EQ(1 + 1, 3); }\n",
 	})
@@ -97,6 +104,7 @@ func TestExecGoogleTest(t *testing.T) {
 }
 
 func TestExecLit(t *testing.T) {
+	t.Parallel()
 	const config, lit = "x86-tailcall", "lit/lit_test.sh"
 	d := harness.New(t, suites(t))
 	d.Write(harness.Files{"lit/calls/other.ll": "; RUN: llc -mtriple=aarch64 %s -o %t\n", "lit/calls/direct.ll": "; RUN: " + llvm19 + "/bin/llc %s -o %t\n"})
@@ -130,6 +138,7 @@ func TestExecLit(t *testing.T) {
 }
 
 func TestCrashesOnly(t *testing.T) {
+	t.Parallel()
 	const config, lit = "arm64-apple-no-r2r", "lit/lit_test.sh"
 	const options = config + " --crashes-only --compiler llvm --toolchain /usr/lib/llvm-16"
 	const sound = "define i32 @f() {\n  ret i32 4242\n}\n"
@@ -158,10 +167,15 @@ func TestCrashesOnly(t *testing.T) {
 	under(d, options, lit, "lit/sound.ll", "lit/changed.ll").Exits(0)
 	under(d, options, lit, "lit/changed.ll").Exits(1).Prints("no test passed at all")
 	under(d, strings.Replace(options, "--crashes-only", "", 1), lit, "lit/sound.ll", "lit/changed.ll").Exits(1).Has("codegen :: changed.ll", config, "run-failure", "fail")
+
+	// Without lit's report, a check that was let through still keeps the run from being a pass.
+	const bare = "llc <lit/changed.ll | FileCheck lit/changed.ll"
+	under(d, "jitstress-regs --crashes-only"+with19, "sh", "-c", bare).Exits(0).Has("sh -c '"+bare+"'", "jitstress-regs", "compiled", "pass")
 	inert(under(d, options, lit, "lit/unrelated.ll"), "never reached llvm")
 }
 
 func TestExecDotnet(t *testing.T) {
+	t.Parallel()
 	d := harness.New(t, suites(t))
 	runtime, sdk := harness.Installed(t, "dotnet-8.0.0/lib/dotnet"), harness.Installed(t, "dotnet-sdk/lib/dotnet")
 	with := " --compiler dotnet --toolchain " + runtime + " --tool sdk=" + sdk
@@ -187,6 +201,7 @@ func TestExecDotnet(t *testing.T) {
 }
 
 func TestExecOwnCompiler(t *testing.T) {
+	t.Parallel()
 	root := harness.New(t, suites(t))
 	root.Write(harness.Files{"platforms/stressgate.yaml": harness.Repo(t, "e2e/custom/testdata/platforms/stressgate.yaml")})
 	d := in(root, "native")

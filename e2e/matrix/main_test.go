@@ -45,7 +45,7 @@ func suites(t *testing.T) harness.Files {
 	}
 	for i := range litTests {
 		op := []string{"add", "xor", "or", "and"}[i%4]
-		files[fmt.Sprintf("lit/%s/%d.ll", op, i)] = fmt.Sprintf("; RUN: llc < %%s | FileCheck %%s\n; CHECK: $%[2]d\n"+
+		files[fmt.Sprintf("lit/%s/%d.ll", op, i)] = fmt.Sprintf("; RUN: llc < %%s | FileCheck %%s\n; CHECK: %[2]d\n"+
 			"define i32 @f(i32 %%a) {\n  %%r = %[1]s i32 %%a, %[2]d\n  ret i32 %%r\n}\n", op, 1000+i)
 	}
 	files["lit/calls/struct_return.ll"] = "; RUN: llc %s -o %t.s\n; RUN: clang -no-pie %t.s -o %t\n; RUN: %t\n" +
@@ -62,10 +62,10 @@ func policy(fields ...string) harness.Files {
 	return harness.Files{"policies/known.yaml": text}
 }
 
-// count counts the cells of a configuration or a target that have an outcome and were executed in some way.
-func count(r *harness.Result, where, outcome, executed string) (n int) {
+// passes counts the cells of a configuration or a target that passed, executed in some way.
+func passes(r *harness.Result, where, executed string) (n int) {
 	for _, c := range r.Cells {
-		if (c.Config == where || c.Target == where) && c.Outcome == outcome && c.Executed == executed {
+		if (c.Config == where || c.Target == where) && c.Outcome == "pass" && c.Executed == executed {
 			n++
 		}
 	}

@@ -25,7 +25,8 @@ def _checked_test(ctx, original, kind):
         fail("%s is not a test; list the tests themselves, and not a test_suite" % name)
     right = test.kind if _BUILDS_WITH.get(test.kind) == kind else "harness"
     if route != right and (route != "harness" or ctx.attr.guessed):
-        fail("%s is a %s and the compiler is %s, so give stress_matrix route = \"%s\"" % (name, test.kind, kind, right))
+        other = "; to have it built under stress, give it a compiler that is %s" % _BUILDS_WITH[test.kind] if _BUILDS_WITH.get(test.kind, kind) != kind else ""
+        fail("%s is a %s and the compiler is %s, so give stress_matrix route = \"%s\"%s" % (name, test.kind, kind, right, other))
     if ctx.attr.crashes_only and route != "harness":
         fail("crashes_only is for lit suites, and %s is a %s; remove it" % (name, test.kind))
     for tag in test.tags:

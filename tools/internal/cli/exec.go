@@ -52,7 +52,7 @@ reach the compiler under the configuration, or the result is inert. Its own outp
 				existing.Hook(cmd.Context(), args)
 			}
 			if len(args) == 0 || len(x.configs) == 0 {
-				return errors.New("exec needs a configuration and a command, as in: exec --config x86-tailcall -- go test ./...")
+				return errors.New("exec needs a configuration and a command, as in `exec --config x86-tailcall -- go test ./...`")
 			}
 			x.limited = cmd.Flags().Changed("timeout")
 			return withCache(func(cache string) error {
@@ -146,6 +146,12 @@ func (x *execution) run(ctx context.Context, command []string) (err error) {
 			break
 		} else if err != nil {
 			return err
+		}
+		// Only a run shows that a mode cannot reach an existing test. It then ends before the command starts.
+		optional := slices.Contains(x.configs, "all") && !slices.Contains(x.configs, cfg.Name)
+		if cells := part.Cells; optional && len(cells) == 1 && cells[0].Case == r.Test.Name && !cells[0].Ran() && cells[0].Entry == "" {
+			report.Notes = append(report.Notes, fmt.Sprintf("left out %s: %s", cfg.Name, cells[0].Detail))
+			continue
 		}
 		report.Cells, report.Problems = append(report.Cells, part.Cells...), append(report.Problems, part.Problems...)
 		report.Filtered = report.Filtered || part.Filtered

@@ -33,7 +33,7 @@ func (r *Run) Describe() string {
 	if name := r.Config.Platform.Name; name != "host" {
 		build["platform"] = "@stressgate//platforms:" + name
 		if builtin, err := config.Load(""); err != nil || builtin.Platforms[name].Name == "" {
-			build["platform"] = "THE LABEL OF A PLATFORM FOR " + r.Config.Platform.Machine.String()
+			build["platform"] = "THE LABEL OF A PLATFORM FOR " + r.Config.Platform.String()
 		}
 	}
 	if router, _ := routerFor(r.Compiler, r.Config); router != nil {

@@ -151,6 +151,9 @@ func (h *harness) Review(ctx context.Context, e ordinary.Ending, cases []testcas
 		return h.reviewLit(e.Report, cases), nil
 	}
 	for i := range cases {
+		if cases[i].Outcome == result.Passed && slices.ContainsFunc(h.traces, mismatched) {
+			cases[i].Observation = uncounted("a check failed")
+		}
 		h.howRun(&cases[i].Observation, h.traces)
 	}
 	own := slices.IndexFunc(cases, isWhole)

@@ -44,12 +44,13 @@ type Test struct {
 	MoreSources bool
 }
 
-const matrixTag = "stressgate-matrix"
+// MatrixTag marks the tests that stress_matrix makes.
+const MatrixTag = "stressgate-matrix"
 
 // FromTags returns what a test's tags tell. They show adoption only if the policy names the test.
 func FromTags(name string, tags []string) Test {
 	wrapped := slices.Contains(tags, testenv.WrappedTag)
-	return Test{Label: name, Adopted: wrapped, Own: !wrapped && slices.Contains(tags, testenv.Tag), Matrix: slices.Contains(tags, matrixTag)}
+	return Test{Label: name, Adopted: wrapped, Own: !wrapped && slices.Contains(tags, testenv.Tag), Matrix: slices.Contains(tags, MatrixTag)}
 }
 
 // Names returns the labels by which an entry reaches the test: its own, those of the suites

@@ -49,9 +49,9 @@ func (p *plan) Route(_ context.Context, h compiler.Hooks) (*compiler.Route, erro
 func (p *plan) Shim(ctx context.Context, args []string, _ compiler.Hooks, trace *compiler.Trace) (proc.Result, error) {
 	_, path := p.driver()
 	if !slices.ContainsFunc(args, func(arg string) bool { return slices.Contains(p.Extensions, filepath.Ext(arg)) }) {
-		return compiler.Watch(compiler.Attached(ctx, slices.Concat([]string{path}, p.Platforms[p.config.Platform.Name], args), p.Description.Env...))
+		return compiler.Watch(compiler.Attached(ctx, slices.Concat([]string{path}, p.Platforms[p.config.Platform.Name], args), p.Env...))
 	}
-	r, err := compiler.Watch(compiler.Attached(ctx, slices.Concat([]string{path}, p.base, args, p.stress), slices.Concat(p.Description.Env, p.executor.Env)...))
+	r, err := compiler.Watch(compiler.Attached(ctx, slices.Concat([]string{path}, p.base, args, p.stress), slices.Concat(p.Env, p.executor.Env)...))
 	if trace.Stressed = true; !r.OK() {
 		trace.Failure = p.diagnose(result.CompileError)(trace.Tool, r)
 	}
