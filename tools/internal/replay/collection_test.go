@@ -200,7 +200,7 @@ func TestLimits(t *testing.T) {
 
 func TestDirectoryIsMetered(t *testing.T) {
 	m := &meteredFile{File: must(os.Open("/dev/zero"))(t), room: 100}
-	defer m.File.Close()
+	defer m.Close()
 	if n, err := io.Copy(io.Discard, io.NewSectionReader(m, 0, 1<<20)); n > 100 || err == nil {
 		t.Errorf("read %d bytes, %v", n, err)
 	}

@@ -104,8 +104,9 @@ func (srv *server) exchange(ctx context.Context, request []byte) (compiled bool,
 	if err != nil {
 		return false, err
 	}
-	defer conn.Close()
-	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	hangUp := func() { _ = conn.Close() }
+	defer hangUp()
+	defer context.AfterFunc(ctx, hangUp)()
 	if _, err := conn.Write(request); err != nil {
 		return false, err
 	}
