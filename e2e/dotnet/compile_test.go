@@ -15,7 +15,6 @@ import (
 
 func mixedCases() harness.Files {
 	return harness.Files{
-		"good.cs": prints("1"), "good.out": "1\n",
 		"no reference, yet.cs": prints("2"),
 		"bad.cs":               prints("missing"),
 		"throws.cs":            `throw new System.Exception("boom");`, "throws.out": "",
@@ -25,19 +24,6 @@ func mixedCases() harness.Files {
 		"windows.cs": "\ufeff" + strings.ReplaceAll(prints("\n\"é\".Length"), "\n", "\r\n"), "windows.out": "1\r\n",
 		"latin1.cs": prints("(int)'\xe9'"), "latin1.out": "65533\n",
 		"path.cs": prints("Here()") + `static string Here([System.Runtime.CompilerServices.CallerFilePath] string p = "") => p;`, "path.out": "./path.cs\n",
-	}
-}
-
-func checkMixedCases(t *testing.T, r *harness.Result) {
-	t.Helper()
-	for _, name := range []string{"good.cs", "no reference, yet.cs", "defined.cs", "windows.cs", "latin1.cs", "path.cs"} {
-		r.Has(name, "default", "pass", "pass")
-	}
-	r.Exits(1).Has("throws.cs", "default", "run-failure", "fail")
-	for name, want := range map[string]string{"bad.cs": "bad.cs(1,26): error CS0103", "strict.cs": "strict.cs(1,5): error CS0168", "flag.cs": "error CS2007"} {
-		if c := r.Cell(name, "default"); c.Outcome != "compile-error" || !strings.HasPrefix(c.Output, want) {
-			r.Fatalf("%s is %s with %q, want compile-error with %q", name, c.Outcome, c.Output, want)
-		}
 	}
 }
 
@@ -62,8 +48,19 @@ func cutShort(data []byte) []byte { return data[:len(data)/2] }
 
 func TestADiagnosticLandsOnItsOwnCase(t *testing.T) {
 	d := workspace(t, mixedCases())
-	checkMixedCases(t, d.Cells("run", "."))
-	checkMixedCases(t, d.Cells("run", "--no-shortcuts", "."))
+	r := d.Cells("run", ".").Exits(1).Has("throws.cs", "default", "run-failure", "fail").Has("no reference, yet.cs", "default", "pass", "pass")
+	for name, want := range map[string]string{"bad.cs": "bad.cs(1,26): error CS0103", "strict.cs": "strict.cs(1,5): error CS0168", "flag.cs": "error CS2007"} {
+		if c := r.Cell(name, "default"); c.Outcome != "compile-error" || !strings.HasPrefix(c.Output, want) {
+			r.Fatalf("%s is %s with %q, want compile-error with %q", name, c.Outcome, c.Output, want)
+		}
+	}
+	// Those were csc's doing. These are the server's, and csc must agree.
+	served := []string{"defined.cs", "windows.cs", "latin1.cs", "path.cs"}
+	alone := d.Cells("run", append(served, "--no-shortcuts")...)
+	for _, name := range served {
+		r.Has(name, "default", "pass", "pass")
+		alone.Has(name, "default", "pass", "pass")
+	}
 }
 
 func TestCscTakesOverFromABrokenServer(t *testing.T) {
