@@ -1,6 +1,6 @@
 //go:build e2e
 
-// Package bazel_test runs real Bazel, in a copy of this repository and in a user's workspace.
+// Package bazel_test runs real Bazel, in a copy of this repository. e2e/install has users' workspaces.
 package bazel_test
 
 import (

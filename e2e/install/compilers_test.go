@@ -1,24 +1,18 @@
 //go:build e2e
 
-package bazel_test
+package install_test
 
 import (
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	"stressgate/e2e/harness"
 )
 
-const consumerModule = `
-bazel_dep(name = "rules_go", version = "0.63.0")
-bazel_dep(name = "stressgate")
-local_path_override(module_name = "stressgate", path = "{root}")
-use_extension("@rules_go//go:extensions.bzl", "go_sdk").host()
-
+const compilersModule = `
 stressgate = use_extension("@stressgate//rules:extensions.bzl", "stressgate")
 stressgate.llvm(name = "absent", prefix = "/nowhere")
 stressgate.llvm(name = "swapped", prefix = "${LLVM_UNDER_TEST}")
@@ -47,7 +41,7 @@ func main() {
 }
 `
 
-const consumerBuild = `
+const compilersBuild = `
 load("@rules_go//go:def.bzl", "go_binary")
 load("@stressgate//rules:defs.bzl", "custom_compiler", "llvm_compiler", "merge_gate", "stress_suite")
 
@@ -65,23 +59,11 @@ llvm_compiler(name = "patched_llvm", prefix = ["@stressgate_compilers//:swapped"
 stress_suite(name = "patched", srcs = ["tail.ll"], compiler = ":patched_llvm", configs = ["x86"], tags = ["manual"])
 `
 
-// pathWithout returns a directory with every program on PATH but those whose names start so.
-func pathWithout(t *testing.T, prefix string) string {
-	dir := t.TempDir()
-	for _, from := range filepath.SplitList(os.Getenv("PATH")) {
-		entries, _ := os.ReadDir(from)
-		for _, entry := range entries {
-			if !strings.HasPrefix(entry.Name(), prefix) {
-				_ = os.Symlink(filepath.Join(from, entry.Name()), filepath.Join(dir, entry.Name())) // The first of a name wins.
-			}
-		}
-	}
-	return dir
-}
-
-func TestConsumer(t *testing.T) {
-	b := harness.NewBazel(t, files{
-		"MODULE.bazel": consumerModule, "BUILD.bazel": consumerBuild, ".bazelrc": "common --repo_env=BAZEL_DO_NOT_DETECT_CPP_TOOLCHAIN=1",
+// ownCompilers turns a Bzlmod workspace into that of a team with compilers of its own. bin is its PATH.
+func ownCompilers(t *testing.T, b *harness.Bazel, bin string) {
+	b.Shell("rm -r cases checks policies").Exits(0)
+	b.Write(files{
+		"MODULE.bazel": b.Read("MODULE.bazel") + compilersModule, "BUILD.bazel": compilersBuild,
 		"platforms/stressgate.yaml": harness.Repo(t, "e2e/custom/testdata/platforms/stressgate.yaml"),
 		"driver.go":                 driver, "flags.txt": "-DNAME=2",
 		"level.c": "#include <stdio.h>\nint main(void) { printf(\"%d %d\\n\", LEVEL, NAME); }", "level.out": "1 2\n",
@@ -91,8 +73,9 @@ func TestConsumer(t *testing.T) {
 		"llc.sh":             "#!/bin/sh\nexec /usr/lib/llvm-19/bin/llc \"$@\"\n",
 		"policies/gate.yaml": "required: //:own\nprofiles: {everything: {required: //...}}",
 	})
-	bin, llvm := pathWithout(t, "qemu-"), filepath.Join(t.TempDir(), "llvm")
-	b.Env = []string{"PATH=" + bin, "LLVM_UNDER_TEST=" + llvm}
+	b.Commit()
+	llvm := filepath.Join(t.TempDir(), "llvm")
+	b.Env = append(b.Env, "LLVM_UNDER_TEST="+llvm)
 	link := func(t *testing.T, target, path string) {
 		_ = os.Remove(path)
 		if err := os.Symlink(target, path); err != nil {
