@@ -113,11 +113,16 @@ exec %[1]s/bin/opt "$@"
 	}
 }
 
-func TestVerifyTakesBatches(t *testing.T) {
+func TestVerifyAndReferencesTakeBatches(t *testing.T) {
 	t.Parallel()
 	d := harness.New(t, harness.Files{"cases/a.c": helloC, "cases/b.c": helloC})
 	d.Cells("verify", append(faulty(d, "clang"), "-j1", "--check", "ir", "--config", "default,minopts")...).Exits(0)
 	if got := compiled(d, "b.c"); got != "batch" {
 		t.Errorf("the case was compiled %q, want one batch for both configurations", got)
+	}
+	d.Write(harness.Files{"log": ""})
+	d.Cells("run", append(faulty(d, "clang"), "-j1", "--config", "default,minopts")...).Exits(0)
+	if got := compiled(d, "b.c"); got != "batch batch batch" {
+		t.Errorf("the case was compiled %q, want a batch for each configuration and one for the reference", got)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"slices"
 
 	"stressgate/tools/internal/compiler"
 	"stressgate/tools/internal/config"
@@ -47,6 +48,17 @@ func (r *References) Output(ctx context.Context, cfg config.Config, c *compiler.
 		return "", result.During("the case has no .out file, and its unoptimised reference failed", err)
 	}
 	return string(ref.Output), nil
+}
+
+// batch compiles together the cases that will need a reference, unless a Bazel action has made those.
+func (r *References) batch(ctx context.Context, cfg config.Config, cases []*compiler.Case) {
+	cases = slices.DeleteFunc(slices.Clone(cases), func(c *compiler.Case) bool { return c.Expected != nil })
+	if len(cases) == 0 || len(r.Store.Offered) > 0 {
+		return
+	}
+	if plan, err := r.Compiler.Plan(cfg.Reference(), r.Needs); err == nil {
+		batchWith(ctx, plan, cases)
+	}
 }
 
 func (r *References) observe(ctx context.Context, cfg config.Config, c *compiler.Case, dir string) (string, error) {

@@ -44,7 +44,7 @@ func build(t *testing.T, count int, configs []config.Config, o Options) (built, 
 	t.Helper()
 	var cases []*compiler.Case
 	for i := range count {
-		cases = append(cases, &compiler.Case{Name: fmt.Sprint(10 + i)})
+		cases = append(cases, &compiler.Case{Name: fmt.Sprint(10 + i), Expected: new(string)})
 	}
 	c := &notingCompiler{}
 	o.Jobs, o.Reproduce = 1, func(result.Cell) string { return "" }

@@ -72,9 +72,16 @@ func (b *batch) run(ctx context.Context) {
 	if b.stage.Ready(ctx) != nil {
 		return
 	}
-	if batcher, ok := b.stage.Plan.(compiler.Batcher); ok {
+	batchWith(ctx, b.stage.Plan, b.cases)
+	if b.stage.references != nil {
+		b.stage.references.batch(ctx, b.stage.Config, b.cases)
+	}
+}
+
+func batchWith(ctx context.Context, plan compiler.Plan, cases []*compiler.Case) {
+	if batcher, ok := plan.(compiler.Batcher); ok {
 		_, _ = proc.InScratch("", func(dir string) (any, error) {
-			batcher.Batch(ctx, b.cases, dir)
+			batcher.Batch(ctx, cases, dir)
 			return nil, nil
 		})
 	}

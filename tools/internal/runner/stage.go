@@ -24,6 +24,9 @@ type Stage struct {
 	// Plan is set once Ready has succeeded.
 	Plan compiler.Plan
 
+	// references is set if the stage's cells run their cases.
+	references *References
+
 	once sync.Once
 	err  error
 }

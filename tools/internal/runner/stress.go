@@ -18,11 +18,12 @@ func Stress(c compiler.Compiler, configs []config.Config, cases []*compiler.Case
 	passed := &passedRuns{}
 	var tasks []Task
 	for _, stage := range Stages(c, configs, cases) {
+		stage.references = refs
 		for _, item := range cases {
 			shared := passed
 			tasks = append(tasks, Task{Case: item.Name, Stage: stage, Compiles: item, Observe: func(ctx context.Context, dir string) (result.Observation, error) {
 				defer func() { shared = &passedRuns{} }() // A retry must really run.
-				return stress(ctx, stage, item, refs, shared, dir)
+				return stress(ctx, stage, item, shared, dir)
 			}})
 		}
 	}
@@ -42,7 +43,7 @@ func runKey(plan compiler.Plan, p *compiler.Program, c *compiler.Case, want, dir
 	return sha256.Sum256(fmt.Appendf(nil, "%q %#v %q %q %s", fingerprint, p.Executor, p.Command, c.Name, want)), fingerprint != "", err
 }
 
-func stress(ctx context.Context, s *Stage, c *compiler.Case, refs *References, passed *passedRuns, dir string) (result.Observation, error) {
+func stress(ctx context.Context, s *Stage, c *compiler.Case, passed *passedRuns, dir string) (result.Observation, error) {
 	program, err := s.Plan.Build(ctx, c, dir)
 	if err != nil {
 		return result.Observation{}, err
@@ -58,7 +59,7 @@ func stress(ctx context.Context, s *Stage, c *compiler.Case, refs *References, p
 		want = *c.Expected
 	} else {
 		from = "the unoptimised program"
-		if want, err = refs.Output(ctx, s.Config, c); err != nil {
+		if want, err = s.references.Output(ctx, s.Config, c); err != nil {
 			return o, err
 		}
 	}
