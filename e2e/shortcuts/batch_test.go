@@ -55,7 +55,7 @@ func TestABatchChangesNoObject(t *testing.T) {
 			d.Write(harness.Files{"lld": noteObjects, "clang": fmt.Sprintf(noteBatches, llvm(t, major))})
 			objects := func(flag string) []string {
 				d.Write(harness.Files{"objects": ""})
-				d.Cells("run", flag, "-j1", "--toolchain", llvm(t, major), "--tool", "lld=lld", "--tool", "clang=clang", "--config", configs, "cases").Exits(1)
+				d.Cells("run", flag, "-j1", "--timeout", "10m", "--toolchain", llvm(t, major), "--tool", "lld=lld", "--tool", "clang=clang", "--config", configs, "cases").Exits(1)
 				return slices.Sorted(strings.Lines(d.Read("objects")))
 			}
 			fast, slow := objects(off+"=false"), objects(off)

@@ -10,17 +10,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"stressgate/tools/internal/compiler"
 	"stressgate/tools/internal/proc"
 )
 
-// A larger source gains little from a batch, and a batch that takes longer probably holds a hang.
-const (
-	maxBatchedSource = 64 << 10
-	maxBatchTime     = 10 * time.Second
-)
+// maxBatchedSource is the size past which a case gains little from a batch.
+const maxBatchedSource = 64 << 10
 
 // batch is one run of clang -cc1 for several sources, which have all else in common.
 type batch struct {
@@ -78,7 +74,8 @@ func (p *plan) runBatch(ctx context.Context, b *batch, dir string) ([][]byte, er
 	if err := writeInputs(dir, inputs); err != nil {
 		return nil, err
 	}
-	command := proc.Command{Args: args, Dir: dir, Env: p.env(), Timeout: min(p.Timeout, maxBatchTime)}
+	// With no more time than one case has, a batch cannot hide a time-out.
+	command := proc.Command{Args: args, Dir: dir, Env: p.env(), Timeout: p.Timeout}
 	if printed, err := compiler.Step(ctx, "clang", command, diagnose); err != nil || strings.Contains(printed, strippedMark) {
 		return nil, err
 	}
