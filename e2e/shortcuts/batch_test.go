@@ -38,15 +38,15 @@ func TestABatchChangesNoObject(t *testing.T) {
 	files := harness.Files{}
 	for _, path := range harness.Must(filepath.Glob(filepath.Join(harness.Root, "examples/llvm/*.c")))(t) {
 		if _, err := os.Stat(strings.TrimSuffix(path, ".c") + ".case.yaml"); err != nil {
-			files["cases/"+filepath.Base(path)] = harness.Repo(t, strings.TrimPrefix(path, harness.Root))
+			add(files, strings.TrimSuffix(filepath.Base(path), ".c"), ".c", harness.Repo(t, strings.TrimPrefix(path, harness.Root)))
 		}
 	}
-	count := len(files) + programs
+	count := len(files)/2 + programs
 	generator := harness.New(t, nil)
 	for seed := range programs {
-		stem := fmt.Sprint("cases/csmith", seed)
-		files[stem+".c"] = generator.Shell(fmt.Sprintf("csmith --seed %d --max-funcs 3 --max-block-depth 3 --max-array-dim 2 --concise", seed+1)).Exits(0).Stdout
-		files[stem+".case.yaml"] = "flags: [-w, -I/usr/include/csmith]"
+		stem := fmt.Sprint("csmith", seed)
+		add(files, stem, ".c", generator.Shell(fmt.Sprintf("csmith --seed %d --max-funcs 3 --max-block-depth 3 --max-array-dim 2 --concise", seed+1)).Exits(0).Stdout)
+		files["cases/"+stem+".case.yaml"] = "flags: [-w, -I/usr/include/csmith]"
 	}
 	for major, configs := range runs {
 		t.Run(fmt.Sprint(major), func(t *testing.T) {
