@@ -19,8 +19,9 @@ type language struct {
 	trivial string
 	// ir is for llvm-reduce, and c for C-Vise's passes that parse C and C++.
 	ir, c bool
-	// tidy is applied to each candidate, and refuses one that is not worth compiling.
-	tidy func([]byte) ([]byte, error)
+	// tidy is applied to each candidate, and refuses one that is not worth compiling. prune does the
+	// same, and leaves out the code that cannot run.
+	tidy, prune func([]byte) ([]byte, error)
 	// braces means that clang-format can lay it out.
 	braces bool
 }
@@ -30,7 +31,7 @@ func languageOf(file string) language {
 	case ext == ".ll" || ext == ".bc":
 		return language{trivial: "define i32 @main() {\n  ret i32 0\n}\n", ir: true} // LLVM's tools tell text from bitcode by its contents.
 	case ext == ".go":
-		return language{trivial: "package main\n\nfunc main() {}\n", tidy: golang.Tidy}
+		return language{trivial: "package main\n\nfunc main() {}\n", tidy: golang.Tidy, prune: golang.Prune}
 	case ext == ".cs":
 		return language{trivial: "class Program { static void Main() {} }\n", braces: true}
 	case slices.Contains(llvm.Extensions, ext) || slices.Contains([]string{".h", ".hh", ".hpp", ".hxx", ".inc", ".i", ".ii"}, ext):

@@ -77,7 +77,7 @@ func (r *reduction) search(ctx context.Context) error {
 		return err
 	}
 	if r.limit == 0 { // Many candidates loop for ever, and one that is refused for being slow is little lost.
-		r.shorten(500 * time.Millisecond)
+		r.shorten(time.Second)
 		defer func() { r.limit = 0 }()
 	}
 	_, _ = r.verdicts.Get(key(r.program), func() (verdict, error) { return verdict{want: r.want}, nil })
@@ -133,22 +133,34 @@ func replaced(program *compiler.Context, name string, data []byte) *compiler.Con
 	return changed
 }
 
-// shrink reduces one file, with the others as they are.
-func (r *reduction) shrink(ctx context.Context, name string) error {
-	from, tidy := r.program, languageOf(name).tidy
-	r.logged = time.Now()
-	r.log("reducing %s, from %s", name, sizeOf(from))
-	if tidy != nil { // The failure may be in how the file is written.
-		tidied, err := tidy(from.Files[name])
-		ok := err == nil
-		if ok {
-			if ok, err = r.offer(ctx, replaced(from, name, tidied)); err != nil {
-				return err
+// chooseTidy returns the most that can be done to each candidate for a file. The failure may be in
+// how the file is written, or in code that never runs.
+func (r *reduction) chooseTidy(ctx context.Context, name string) (func([]byte) ([]byte, error), error) {
+	from, l := r.program, languageOf(name)
+	if !r.ranAsCase() {
+		l.prune = nil
+	}
+	for _, tidy := range []func([]byte) ([]byte, error){l.prune, l.tidy} {
+		if tidy == nil {
+			continue
+		}
+		if tidied, refused := tidy(from.Files[name]); refused == nil {
+			if ok, err := r.offer(ctx, replaced(from, name, tidied)); ok || err != nil {
+				return tidy, err
 			}
 		}
-		if !ok {
-			tidy = nil
-		}
+	}
+	return func(data []byte) ([]byte, error) { return data, nil }, nil
+}
+
+// shrink reduces one file, with the others as they are.
+func (r *reduction) shrink(ctx context.Context, name string) error {
+	from := r.program
+	r.logged = time.Now()
+	r.log("reducing %s, from %s", name, sizeOf(from))
+	tidy, err := r.chooseTidy(ctx, name)
+	if err != nil {
+		return err
 	}
 	// Left to itself, a reducer picks at code line by line that it could soon have removed whole.
 	// Judging each such step costs far more than refusing it, so a large file first gets only large ones.
@@ -158,10 +170,8 @@ func (r *reduction) shrink(ctx context.Context, name string) error {
 			continue
 		}
 		err := r.runReducer(ctx, name, start.Files[name], coarse, func(ctx context.Context, data []byte) (_ bool, err error) {
-			if tidy != nil {
-				if data, err = tidy(data); err != nil {
-					return false, nil
-				}
+			if data, err = tidy(data); err != nil {
+				return false, nil
 			}
 			now := bulk(r.best().Files[name])
 			if gain := now - bulk(data); coarse && gain > 0 && gain < now/largeStep {

@@ -1,18 +1,10 @@
 package golang
 
 import (
-	"bytes"
 	"context"
-	"fmt"
-	"go/ast"
-	"go/format"
-	"go/parser"
-	"go/token"
-	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"stressgate/tools/internal/compiler"
@@ -94,43 +86,4 @@ func (p *plan) makes(c *compiler.Case, file string, quote func(...string) string
 	packages := append(imports(c), "runtime")
 	slices.Sort(packages)
 	return quote(append(args, slices.Compact(packages)...)...) + " >importcfg"
-}
-
-var majorSuffix = regexp.MustCompile(`/v\d+$`)
-
-// Tidy formats a file and removes the imports that it does not use, which a reducer cannot remove
-// in one step with their last use. It fails if the file cannot be parsed.
-func Tidy(source []byte) ([]byte, error) {
-	files := token.NewFileSet()
-	file, err := parser.ParseFile(files, "", source, parser.ParseComments|parser.SkipObjectResolution)
-	if err != nil {
-		return nil, fmt.Errorf("it is not Go: %w", err)
-	}
-	used := map[string]bool{"_": true, ".": true}
-	ast.Inspect(file, func(n ast.Node) bool {
-		if selector, ok := n.(*ast.SelectorExpr); ok {
-			if name, ok := selector.X.(*ast.Ident); ok {
-				used[name.Name] = true
-			}
-		}
-		return true
-	})
-	file.Decls = slices.DeleteFunc(file.Decls, func(d ast.Decl) bool {
-		group, ok := d.(*ast.GenDecl)
-		if !ok || group.Tok != token.IMPORT {
-			return false
-		}
-		group.Specs = slices.DeleteFunc(group.Specs, func(s ast.Spec) bool {
-			spec := s.(*ast.ImportSpec)
-			if spec.Name != nil {
-				return !used[spec.Name.Name]
-			}
-			imported, _ := strconv.Unquote(spec.Path.Value)
-			return !used[path.Base(majorSuffix.ReplaceAllString(imported, ""))]
-		})
-		return len(group.Specs) == 0
-	})
-	var tidy bytes.Buffer
-	err = format.Node(&tidy, files, file)
-	return tidy.Bytes(), err
 }

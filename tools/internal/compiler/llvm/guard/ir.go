@@ -41,6 +41,7 @@ var (
 	undefinedUse = regexp.MustCompile(`(?m)^(?: +(?:%\S+ = )?(?:\w*tail )?(\w+)|@\S+ =)[^";\n]*[ (](undef|poison)\b`)
 	builds       = regexp.MustCompile(`^(insertvalue|insertelement|shufflevector)$`)
 	signature    = regexp.MustCompile(`(?m)^(define|declare|.*?\b(?:call|invoke)) ([^@\n]*)(@[\w.$-]+|@"[^"\n]*")\((.*)$`)
+	emptyAlloca  = regexp.MustCompile(`(?m)= alloca .*, i\d+ 0(,|$)`)
 	valueName    = regexp.MustCompile(`[%@][\w.$-]+`)
 	abiAttribute = regexp.MustCompile(`\b(sret|byval|inalloca|preallocated|inreg|nest|swiftself|swifterror|swiftasync|zeroext|signext)\b`)
 )
@@ -52,6 +53,9 @@ func doubts(listing string) []string {
 		if !builds.MatchString(m[1]) {
 			kinds = append(kinds, strings.TrimSpace(m[1]+" has "+m[2]))
 		}
+	}
+	if emptyAlloca.MatchString(listing) { // No callee may be given it as sret or byval, and nothing checks that.
+		kinds = append(kinds, "an alloca has no room")
 	}
 	// Neither the verifier nor lint minds a call that is passed in another way than it is received.
 	functions, matches := map[string]string{}, signature.FindAllStringSubmatch(listing, -1)

@@ -14,6 +14,7 @@ func TestDoubts(t *testing.T) {
 		"  store i32 poison, ptr %p\n":                              {"store has poison"},
 		"  %v = insertelement <2 x i32> poison, i32 1, i32 0\n":     nil,
 		"@text = constant [7 x i8] c\" undef\\00\"\n":               nil,
+		"  %p = alloca { i32, i32 }, i32 0, align 8\n":              {"an alloca has no room"},
 		"define void @main() {\n":                                   {"main returns no exit status"},
 		"define i32 @main(ptr %p) {\n":                              {"it defines @main with 1 parameters"},
 		"declare i32 @puts()\ndeclare void @llvm.trap()\n":          {"it declares @puts with 0 parameters"},
