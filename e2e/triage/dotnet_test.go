@@ -4,6 +4,7 @@ package triage_test
 
 import (
 	"os"
+	"strings"
 	"testing"
 
 	"stressgate/e2e/harness"
@@ -17,6 +18,20 @@ func dotnet(t *testing.T) (d *harness.Dir, faulty, fixed string) {
 	d, fixed = withCase(t, "examples/dotnet/"+tailStackArgs), harness.Installed(t, "dotnet-sdk/lib/dotnet")
 	d.Env = []string{"PATH=" + fixed + ":" + os.Getenv("PATH")}
 	return d, harness.Installed(t, "dotnet-10.0.0/lib/dotnet"), fixed
+}
+
+// Each candidate prints something else under stress. Only with the last is the knob to blame.
+func TestReduceKeepsToOneCause(t *testing.T) {
+	t.Parallel()
+	d, faulty, fixed := dotnet(t)
+	smaller := strings.Replace(d.Read(tailStackArgs), ` + " " + credit`, "", 1)
+	reducer := offering(d, ".cs", finish, `System.Console.WriteLine(System.Environment.GetEnvironmentVariable("DOTNET_JITMinOpts"));`, smaller)
+	r := d.Stressgate("reduce", "-o", "report", "--config", "fullopts", "--toolchain", faulty, "--tool", "cvise="+reducer, tailStackArgs).Exits(0)
+	states(t, r, "refused", `it no longer passes with DOTNET_FastTailCalls=0 \(1\)`)
+	if got := d.Read("report/case/tail_stack_args.out"); got != "41\n" {
+		t.Errorf("the result should print %q", got)
+	}
+	script(t, d, fixed).Exits(0)
 }
 
 func TestBisectDotnetKnob(t *testing.T) {

@@ -51,11 +51,7 @@ func TestUndefinedCase(t *testing.T) {
 
 func TestReduceLLVM(t *testing.T) {
 	t.Parallel()
-	programs := files{"a.ll": hiddenInIR(padded(22))}
-	if everything() {
-		programs["a.c"] = hiddenInC(25)
-	}
-	for name, text := range programs {
+	for name, text := range (files{"a.ll": hiddenInIR(padded(22)), "a.c": hiddenInC(padded(25))}) {
 		d := harness.New(t, files{name: text})
 		r := d.Stressgate("reduce", "-o", "report", "--budget", "1h", "--config", "x86-tailcall", "--toolchain", llvm(t, 19), name).Exits(0)
 		reducedTo(t, d, r, name, 20)
@@ -113,6 +109,27 @@ func TestLLVMContext(t *testing.T) {
 	script(t, d, "").Complains("Bad machine code")
 	script(t, d, llvm(t, 19)).Exits(0)
 	becomesKnown(t, d, "replay", args...)
+}
+
+func TestNondeterministicContext(t *testing.T) {
+	t.Parallel()
+	d := harness.New(t, files{
+		"a.ll": "define void @f() {\n  ret void\n}\n",
+		"llc":  "#!/bin/sh\n" + llvm(t, 19) + "/bin/llc \"$@\" || exit\nfor last; do :; done\ncase \"$*\" in *-tailcallopt*a.ll*) echo $$ >>\"$last\" ;; esac\n",
+	})
+	recorded(t, d, []string{"a.ll"}, "--toolchain", llvm(t, 19), "a.ll")
+	r := d.Stressgate("bisect", "-o", "report", "--config", "tailcall", "--toolchain", llvm(t, 19), "--tool", "llc=llc", "a.sgc").Exits(0)
+	states(t, r, "failure", ".* is nondeterministic: .*", "settings", "llc -tailcallopt")
+	script(t, d, "").Exits(1).Prints("two compilations differ")
+}
+
+func TestAnotherReleaseIsTheReference(t *testing.T) {
+	t.Parallel()
+	const name = "musttail_stack_args.ll"
+	d := withCase(t, "examples/llvm/"+name)
+	d.Stressgate("bisect", "--config", "x86", "--toolchain", llvm(t, 22), name).Exits(2).Complains("the reference fails too", "add a --toolchain")
+	r := d.Stressgate("bisect", "--config", "x86", "--toolchain", llvm(t, 19), "--toolchain", llvm(t, 22), name).Exits(0)
+	states(t, r, "reference", `llvm 19[.\d]+ passes`, "first fails", `llvm 22\..*`)
 }
 
 func TestClangContext(t *testing.T) {

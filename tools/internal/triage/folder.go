@@ -173,7 +173,7 @@ func (s *session) readme(seen observation, exitCode int) string {
 	for _, i := range s.byRelease() {
 		versions = append(versions, compiler.Describe(s.compilers[i]))
 	}
-	target := s.Config.Platform.Machine.String()
+	target := fmt.Sprint(s.Config.Platform.Machine)
 	if seen.Executed == result.Emulated {
 		target += ", emulated"
 	}

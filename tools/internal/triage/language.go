@@ -3,6 +3,7 @@ package triage
 import (
 	"bytes"
 	"context"
+	"errors"
 	"os/exec"
 	"path"
 	"regexp"
@@ -33,11 +34,21 @@ func languageOf(file string) language {
 	case ext == ".go":
 		return language{trivial: "package main\n\nfunc main() {}\n", tidy: golang.Tidy, prune: golang.Prune}
 	case ext == ".cs":
-		return language{trivial: "class Program { static void Main() {} }\n", braces: true}
+		return language{trivial: "class Program { static void Main() {} }\n", tidy: paired, braces: true}
 	case slices.Contains(llvm.Extensions, ext) || slices.Contains([]string{".h", ".hh", ".hpp", ".hxx", ".inc", ".i", ".ii"}, ext):
 		return language{trivial: "int main(void) { return 0; }\n", c: true, braces: true}
 	}
 	return language{trivial: "\n"}
+}
+
+// paired refuses a file with a bracket that lacks its partner, to spare a slow compiler.
+func paired(data []byte) ([]byte, error) {
+	for _, pair := range [][]byte{[]byte("()"), []byte("[]"), []byte("{}")} {
+		if bytes.Count(data, pair[:1]) != bytes.Count(data, pair[1:]) {
+			return nil, errors.New("its brackets are not in pairs")
+		}
+	}
+	return data, nil
 }
 
 var irRemark = regexp.MustCompile(`(?m)^(;.*|source_filename = .*)\n| +; preds = .*`)

@@ -211,7 +211,7 @@ func (r *reduction) offer(ctx context.Context, program *compiler.Context) (bool,
 		if err != nil {
 			return v, err
 		}
-		return v, r.record(program, v)
+		return v, r.count(program, v)
 	})
 	return err == nil && v.refused == "", err
 }
@@ -222,7 +222,8 @@ const (
 	heartbeatEvery = 15 * time.Second
 )
 
-func (r *reduction) record(program *compiler.Context, v verdict) (err error) {
+// count takes note of a verdict, and saves a program that is the best so far.
+func (r *reduction) count(program *compiler.Context, v verdict) (err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.tried++

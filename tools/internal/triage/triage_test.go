@@ -111,6 +111,23 @@ func TestABrokenScriptDoesNotCount(t *testing.T) {
 	}
 }
 
+func TestScriptOfAFailureBeforeAnyStep(t *testing.T) {
+	c := compiler.Probe("a.go", "")
+	r := newRecorder("/scratch", trial{program: c.Context()}, c)
+	r.Untraced, r.Makes = "library", func(_ *compiler.Case, file string, _ func(...string) string) string { return "make " + file }
+	if got := r.script(0, false); !strings.HasSuffix(got, "cp -R \"$here\"/case/. src\nmake library\n") {
+		t.Errorf("got:\n%s", got)
+	}
+}
+
+func TestPaired(t *testing.T) {
+	for text, want := range map[string]bool{"f(a[0]) {}": true, "f(a[0) {}": false, "f() {": false} {
+		if _, err := paired([]byte(text)); (err == nil) != want {
+			t.Errorf("%s: got %v", text, err)
+		}
+	}
+}
+
 func TestQuotedWordsReachTheCommand(t *testing.T) {
 	r := recorder{root: "/scratch", Script: compiler.Script{Home: "/go"}}
 	words := r.quote("-I/scratch/src", "GOROOT=/go", "/go/bin/go", "/gopher", "/usr/go/x", "", "$(true) `x` 'y' \"z\"\n*", ".stressgate/output")

@@ -143,8 +143,8 @@ var sanitiserReport = regexp.MustCompile(`(?m)^.*: runtime error: .*|(Address|Me
 
 // execute returns a guard that builds a case with some flags, and runs it.
 func (t tools) execute(name string, proves bool, flags ...string) Guard {
-	objection := func(what string) ([]Objection, error) {
-		return []Objection{{Kind: "with " + name + ", " + what, Blinds: true}}, nil
+	objection := func(what string) []Objection {
+		return []Objection{{Kind: "with " + name + ", " + what, Blinds: true}}
 	}
 	return Guard{name, func(ctx context.Context, c *compiler.Case, dir string) ([]Objection, error) {
 		if err := c.Context().Write(filepath.Join(dir, "src")); err != nil {
@@ -167,7 +167,7 @@ func (t tools) execute(name string, proves bool, flags ...string) Guard {
 		if r, err := t.run(ctx, dir, args...); err != nil {
 			return nil, err
 		} else if !r.OK() {
-			return objection("it does not build")
+			return objection("it does not build"), nil
 		}
 		const options = "_OPTIONS=symbolize=0:detect_leaks=0:detect_stack_use_after_return=1:allocator_may_return_null=1"
 		program := compiler.Program{Command: []string{"../case"}, Executor: compiler.Executor{
@@ -178,15 +178,15 @@ func (t tools) execute(name string, proves bool, flags ...string) Guard {
 		case err != nil:
 			return nil, err
 		case report != "":
-			objections, _ := objection("it is stopped")
+			objections := objection("it is stopped")
 			if proves && !strings.HasSuffix(report, "stack-overflow") { // Frames are larger here.
 				objections[0].Proof = report
 			}
 			return objections, nil
 		case program.Ending(c, r) != nil:
-			return objection("it ends differently")
+			return objection("it ends differently"), nil
 		case r.Output != *c.Expected:
-			return objection("it prints something else")
+			return objection("it prints something else"), nil
 		}
 		return nil, nil
 	}}
