@@ -156,6 +156,16 @@ func TestReduceKeepsToOneCrash(t *testing.T) {
 	withCC(d, "reduce", "a.c").Exits(2).Complains("a program that does nothing fails in the same way")
 }
 
+func TestCViseOnC(t *testing.T) {
+	t.Parallel()
+	d := faultyGCC(t, crashes, files{"a.c": "int first, needed, second;\nint main() {}\n"})
+	withCC(d, "reduce", "--budget", "1h", "a.c").Exits(0)
+	if got := d.Read("report/case/a.c"); strings.Contains(got, "second") {
+		t.Errorf("the result is:\n%s", got)
+	}
+	script(t, d, "").Exits(1).Prints("in expand")
+}
+
 func TestStoppingKeepsTheBest(t *testing.T) {
 	t.Parallel()
 	const best = "int first, needed;\nint main(void) { return 0; }\n"

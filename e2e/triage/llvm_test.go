@@ -51,7 +51,11 @@ func TestUndefinedCase(t *testing.T) {
 
 func TestReduceLLVM(t *testing.T) {
 	t.Parallel()
-	for name, text := range (files{"a.ll": hiddenInIR(padded(22)), "a.c": hiddenInC(padded(25))}) {
+	programs := files{"a.ll": hiddenInIR(padded(22))}
+	if everything() {
+		programs["a.c"] = hiddenInC(25)
+	}
+	for name, text := range programs {
 		d := harness.New(t, files{name: text})
 		r := d.Stressgate("reduce", "-o", "report", "--budget", "1h", "--config", "x86-tailcall", "--toolchain", llvm(t, 19), name).Exits(0)
 		reducedTo(t, d, r, name, 20)
