@@ -112,6 +112,11 @@ func TestExecLit(t *testing.T) {
 		Has("codegen :: calls/other.ll", config, "not-run", "skipped").Has("codegen :: calls/direct.ll", config, "not-run", "skipped")
 	d.Shell(r.Cell(litBug, config).Reproduce).Exits(1).Prints("FAIL: 1 failed\n")
 
+	// No entry can match the test's own commands, which lit prints however it fails.
+	if c := r.Cell(litBug, config); strings.Contains(c.Output, "-no-pie") || !strings.Contains(c.Output, "Exit Code: -11") || c.Detail != "its RUN at line 3 failed" {
+		r.Fatalf("got %+v", c)
+	}
+
 	// The first run's failure is not lost to the second's results.
 	under(d, config+with19, "sh", "-c", lit+" lit/calls; "+lit+" lit/add/0.ll").Exits(1).Has(litBug, config, "run-failure", "fail")
 

@@ -180,6 +180,14 @@ var litExit = regexp.MustCompile(`(?m)(?:^Exit Code:|error: command failed with 
 // reader has left early. They report empty input or a bad pattern with 2.
 var mismatchExits = []string{"1", strconv.Itoa(-int(syscall.SIGPIPE)), strconv.Itoa(128 + int(syscall.SIGPIPE)), strconv.Itoa(llvm.ExitBrokenPipe)}
 
+var (
+	// litEcho matches what lit prints of a test's own commands, in each release and with either shell.
+	// It is there however the test fails, so no entry should match it.
+	litEcho = regexp.MustCompile(`(?m)^(Script:\n--\n(?s:.*?)^--|# RUN: at line \d+\n.*|(# executed command:|RUN: at line \d+:|\+) .*|\$ ".*|Command Output \(\w+\):\n--)\n|^# \| `)
+	// litCommand finds the start of each RUN line.
+	litCommand = regexp.MustCompile(`RUN: at line (\d+)`)
+)
+
 // reviewLitFailure gives a test that failed its outcome, and reports whether that does not count.
 // The failure is nil if only a check that was let through failed.
 func (h *harness) reviewLitFailure(o *result.Observation, failure *junit.Message, traces []compiler.Trace) bool {
@@ -188,6 +196,10 @@ func (h *harness) reviewLitFailure(o *result.Observation, failure *junit.Message
 		exits := litExit.FindAllStringSubmatch(failure.Text, -1)
 		ordinaryExit = exits != nil && !slices.ContainsFunc(exits, func(m []string) bool { return !slices.Contains(mismatchExits, m[1]) })
 	}
+	if begun := litCommand.FindAllStringSubmatch(o.Output, -1); begun != nil {
+		o.Detail = "its RUN at line " + begun[len(begun)-1][1] + " failed"
+	}
+	o.Output = litEcho.ReplaceAllString(o.Output, "")
 	blame := slices.IndexFunc(traces, crashed)
 	if blame < 0 && failure != nil {
 		blame = slices.IndexFunc(traces, func(t compiler.Trace) bool { return t.Failure != nil })
