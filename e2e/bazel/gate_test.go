@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 	"time"
 
@@ -23,12 +24,22 @@ type files = harness.Files
 const (
 	stale    = "examples/go/stale_field_pointer.go"
 	headline = "//examples/go:stress_x86-tailcall"
+	apple    = "//examples/go:stress_arm64-apple-no-r2r"
 )
 
 var expiry = regexp.MustCompile(`expires: (\S+)`)
 
+// gateOn runs the gate on a few tests. Only they are required, so only they can block.
+func gateOn(b *harness.Bazel, tests ...string) *harness.Result {
+	b.T.Helper()
+	b.Write(files{"policies/gate.yaml": "required: ['" + strings.Join(tests, "', '") + "']"})
+	return b.Gate(append([]string{"--"}, tests...)...)
+}
+
 func TestRepository(t *testing.T) {
 	b := harness.Clone(t)
+	b.Write(files{".bazelrc": b.Read(".bazelrc") + harness.ShortLived})
+	b.Commit()
 	if goroot := harness.FaultyGo(t); goroot != harness.HostGo(t) {
 		b.Step("the gate passes on the host's Go", func(_ *testing.T, b *harness.Bazel) { b.Gate().Exits(0) })
 		b.Write(files{"MODULE.bazel": b.Read("MODULE.bazel") + fmt.Sprintf("stressgate.go(name = \"go\", goroot = %q)\n", goroot)})
@@ -53,7 +64,7 @@ func TestRepository(t *testing.T) {
 			Has("examples/llvm/tail_virtual_delegate.cpp", "//examples/llvm:llvm22_arm64-apple-no-r2r", "pass", "pass").
 			Has("examples/dotnet/length_minus_length.cs", "//examples/dotnet:dotnet8_fullopts", "wrong-output", "known").
 			Has("examples/dotnet/length_minus_length.cs", "//examples/dotnet:dotnet10_tailcall", "pass", "pass").
-			Has(stale, "//examples/go:stress_arm64-apple-no-r2r", "compiled", "pass").
+			Has(stale, apple, "compiled", "pass").
 			Has(stale, "//examples/go:verify_x86", "compiled", "pass").Has(stale, "//examples/go:replay_x86", "pass", "pass")
 		if got := r.Cell(stale, "arm64+jitstress2").Executed; got != "emulated" {
 			t.Errorf("arm64 executed %q", got)
@@ -98,7 +109,7 @@ func TestRepository(t *testing.T) {
 
 	b.Step("without the entry the miscompile blocks", func(_ *testing.T, b *harness.Bazel) {
 		b.Write(files{"policies/go.yaml": ""})
-		r := b.Gate().Exits(1).Has(stale, headline, "wrong-output", "fail").Prints("GATE BLOCKED", "expected:\n    | true true", "actual:\n    | false false")
+		r := gateOn(b, headline).Exits(1).Has(stale, headline, "wrong-output", "fail").Prints("GATE BLOCKED", "expected:\n    | true true", "actual:\n    | false false")
 		reproduce := r.Cell(stale, headline).Reproduce
 		r.Prints("reproduce: " + reproduce)
 		b.Shell(reproduce).Exits(3).Prints("| false false", "FAIL: 1 failed\n")
@@ -107,9 +118,9 @@ func TestRepository(t *testing.T) {
 	b.Step("an entry must fit the failure", func(_ *testing.T, b *harness.Bazel) {
 		b.Replace("policies/go.yaml", "^false false", "^false true")
 		addEntry(b, "tests: //examples/go:stress, cases: examples/go/wide_carry.go, failure: {outcome: wrong-output}")
-		b.Gate().Exits(1).Has(stale, headline, "wrong-output", "fail").Prints("expects a different failure").
+		gateOn(b, headline, apple).Exits(1).Has(stale, headline, "wrong-output", "fail").Prints("expects a different failure").
 			Has("examples/go/wide_carry.go", headline, "pass", "unexpected-pass").
-			Has("examples/go/wide_carry.go", "//examples/go:stress_arm64-apple-no-r2r", "compiled", "pass")
+			Has("examples/go/wide_carry.go", apple, "compiled", "pass")
 	})
 
 	b.Step("a required check must run, whole", func(_ *testing.T, b *harness.Bazel) {
@@ -128,9 +139,9 @@ func TestRepository(t *testing.T) {
 			"examples/v/range4.go":   string(harness.Must(os.ReadFile(filepath.Join(harness.FaultyGo(t), "test", "range4.go")))(t)),
 			"examples/v/BUILD.bazel": `load("//rules:defs.bzl", "verifier_test")` + "\n" + `verifier_test(name = "v", srcs = ["range4.go"], configs = ["x86"])`,
 		})
-		b.Gate().Exits(1).Has("examples/v/range4.go", "x86", "verifier-failure", "fail").Prints("two live memory values")
+		gateOn(b, "//examples/v:v").Exits(1).Has("examples/v/range4.go", "x86", "verifier-failure", "fail").Prints("two live memory values")
 		addEntry(b, "cases: examples/v/range4.go, failure: {outcome: verifier-failure, matches: two live memory}")
-		b.Gate().Exits(0).Has("examples/v/range4.go", "x86", "verifier-failure", "known")
+		gateOn(b, "//examples/v:v", "//policies:policy_test").Exits(0).Has("examples/v/range4.go", "x86", "verifier-failure", "known")
 	})
 
 	b.Step("generated IR is checked, and its findings reach JUnit", func(t *testing.T, b *harness.Bazel) {
@@ -148,9 +159,9 @@ verifier_test(name = "bad", srcs = ["bad.ll"], compiler = "llvm22", checks = ["m
 		b.Shell(`mkdir examples/r && cp "$(tools/bazel info bazel-bin)/examples/go/recording.sgc" examples/r/pinned.sgc`).Exits(0)
 		b.Write(files{"examples/r/BUILD.bazel": `load("//rules:defs.bzl", "replay_test")
 replay_test(name = "r", collection = "pinned.sgc", compiler = "go", configs = ["x86"])`})
-		b.Gate().Exits(0).Has(stale, "//examples/r:r_x86", "pass", "pass")
+		gateOn(b, "//examples/r:r").Exits(0).Has(stale, "//examples/r:r_x86", "pass", "pass")
 		b.Replace("examples/r/BUILD.bazel", `"go"`, `"older"`)
-		b.Gate().Exits(1).Has(stale, "//examples/r:r_x86", "replay-diff", "fail").
+		gateOn(b, "//examples/r:r").Exits(1).Has(stale, "//examples/r:r_x86", "replay-diff", "fail").
 			Has("examples/go/wide_carry.go", "//examples/r:r_x86", "replay-miss", "fail")
 	})
 
@@ -175,6 +186,6 @@ replay_test(name = "r", collection = "pinned.sgc", compiler = "go", configs = ["
 	// This comes last, since it changes the tools and so every result.
 	b.Step("a mode whose flags are emptied is inert", func(_ *testing.T, b *harness.Bazel) {
 		b.Replace("platforms/go.yaml", "tailcall:\n      flags: [-l=1]", "tailcall:\n      flags: []")
-		b.Gate("--", headline).Exits(1).Has(stale, headline, "inert", "fail").Prints("mode tailcall does nothing")
+		gateOn(b, headline).Exits(1).Has(stale, headline, "inert", "fail").Prints("mode tailcall does nothing")
 	})
 }

@@ -77,11 +77,10 @@ stress_suite(name = "s", srcs = glob(["*.go"]), configs = ["x86", "x86-tailcall"
 		addEntry(b, "tests: //p:s, failure: {outcome: wrong-output}")
 		b.Run("test", "//p:s").Exits(0)
 		check(map[string]string{"p/a.go": "passed", "p/b.go": "skipped", "p/c.go": "passed"})
-		b.Write(files{"policies/gate.yaml": "required: //p:s"})
-		b.Gate("--", "//p:all").Exits(0)
+		gateOn(b, "//p:s").Exits(0)
 		b.Write(files{"p/b.out": "<b>\x00\n"})
 		b.Run("test", "//p:s").Exits(0)
-		b.Gate("--", "//p:all").Exits(1).Has("p/a.go", "//p:s_x86", "pass", "unexpected-pass")
+		gateOn(b, "//p:s").Exits(1).Has("p/a.go", "//p:s_x86", "pass", "unexpected-pass")
 
 		// A test that runs out of time still says what was running.
 		b.Write(files{"p/c.go": `package main; func main() { for {} }`, "policies/new/new.yml": ""})
