@@ -4,12 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 
-	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
 
 	"stressgate/tools/internal/bazel/bep"
@@ -18,8 +17,6 @@ import (
 	"stressgate/tools/internal/gate"
 	"stressgate/tools/internal/policy"
 	"stressgate/tools/internal/policy/diff"
-	"stressgate/tools/internal/policy/history"
-	"stressgate/tools/internal/policy/scope"
 	"stressgate/tools/internal/yamlfile"
 )
 
@@ -157,41 +154,13 @@ func (g *gateCommand) required(settings policy.Gate) []policy.Requirement {
 // compare adds what the base has to say: the diff, its settings where they are stricter, and the
 // tests that the policy's changes affect.
 func (g *gateCommand) compare(ctx context.Context, w *workspace, in *gate.Input) error {
-	dirs := g.declared
-	if g.dirs != nil {
-		dirs = make([]string, len(g.dirs))
-		for i, dir := range g.dirs {
-			var err error
-			if dirs[i], err = w.name(dir); err != nil {
-				return err
-			}
-		}
-	} else if dirs == nil {
-		dirs = []string{policy.DefaultDir}
-	}
-	repo, err := history.Open(ctx, w.root)
+	r := policyRun{policyFlags: g.policyFlags, workspace: w, policy: in.Policy, day: in.Today, bazel: g.bazel, noBazel: g.streams != nil}
+	d, base, err := r.base(ctx, g.base)
 	if err != nil {
 		return err
 	}
-	commit, err := repo.MergeBase(ctx, g.base)
-	if err != nil {
-		return err
-	}
-	base, err := repo.Settings(ctx, commit, dirs)
-	if err != nil {
-		return err
-	}
-	d := diff.Input{Head: in.Policy, Today: in.Today, Solver: scope.NewSolver(w.catalog)}
-	if err := d.ReadBase(ctx, repo, commit, base.Dirs); err != nil {
-		return err
-	}
-	// If Bazel cannot list the tests, it cannot run them either, and that is the verdict to give.
-	lister := policyRun{workspace: w, bazel: g.bazel, noBazel: g.streams != nil}
-	l, _ := lister.list(ctx, diff.Moved(d.Base, d.Head))
-	if d.Inventory = l.Inventory; l.unlisted != "" {
-		d.Notes = append(d.Notes, "a suite or a pattern is counted as one test, since Bazel did not list them")
-	}
-	in.Change = diff.Compare(d)
+	_ = r.count(ctx, d) // If Bazel cannot list the tests, it cannot run them either, and that is the verdict to give.
+	in.Change = diff.Compare(*d)
 	if in.Affected != nil {
 		in.Affected.AddPolicy(d.Base, d.Head)
 		in.Affected.AddRequired(g.required(d.Base.Gate), g.required(d.Head.Gate))
@@ -215,17 +184,11 @@ func (g *gateCommand) pack(events, output string) error {
 		return err
 	}
 	defer stream.Close()
-	packed, err := renameio.NewPendingFile(output, renameio.WithPermissions(0o666), renameio.WithTempDir(filepath.Dir(output)))
-	if err != nil {
-		return fileio.CannotWrite(output, err)
-	}
-	defer func() { _ = packed.Cleanup() }()
-	lost, err := build.Pack(stream, packed)
-	if err != nil {
+	return fileio.WriteWith(output, func(packed io.Writer) error {
+		lost, err := build.Pack(stream, packed)
+		if lost != nil {
+			fmt.Fprint(g.stderr, console.Indent("", fmt.Sprintf("%s left out, which the gate may refuse; the first is that of %v", console.Plural(len(lost), "report"), lost[0])))
+		}
 		return err
-	}
-	if lost != nil {
-		fmt.Fprint(g.stderr, console.Indent("", fmt.Sprintf("%s left out, which the gate may refuse; the first is that of %v", console.Plural(len(lost), "report"), lost[0])))
-	}
-	return packed.CloseAtomicallyReplace()
+	})
 }

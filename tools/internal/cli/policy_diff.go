@@ -29,42 +29,51 @@ func (a *app) policyDiffCommand() *cobra.Command {
 		if render == nil {
 			return yamlfile.Unknown("format", *format, []string{"text", "markdown"})
 		}
-		d, err := r.diff(ctx, *base)
+		in, _, err := r.base(ctx, *base)
+		if err == nil {
+			err = r.count(ctx, in)
+		}
 		if err != nil {
 			return err
 		}
+		d := diff.Compare(*in)
 		return r.output(json, d, func() { render(r.stdout, d) })
 	}).withBazel()
 	return cmd
 }
 
-func (r *policyRun) diff(ctx context.Context, ref string) (*diff.Diff, error) {
+// base sets the policy beside the one at the merge base with ref, whose settings it also returns.
+func (r *policyRun) base(ctx context.Context, ref string) (*diff.Input, *history.Settings, error) {
 	var dirs []string
 	for _, dir := range r.directories(r.workspace) {
 		name, err := r.workspace.name(dir)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		dirs = append(dirs, name)
 	}
 	repo, err := history.Open(ctx, r.workspace.root)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	commit, err := repo.MergeBase(ctx, ref)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	in := diff.Input{Head: r.policy, Today: r.day, Solver: scope.NewSolver(r.workspace.catalog)}
-	if err := in.ReadBase(ctx, repo, commit, dirs); err != nil {
-		return nil, err
+	settings, err := repo.Settings(ctx, commit, dirs)
+	if err != nil {
+		return nil, nil, err
 	}
-	// Bazel is asked only if there is something to count.
+	in := &diff.Input{Head: r.policy, Today: r.day, Solver: scope.NewSolver(r.workspace.catalog)}
+	return in, settings, in.ReadBase(ctx, repo, commit, settings.Dirs)
+}
+
+// count lists the tests of the entries that changed. Bazel is asked only if there are some.
+func (r *policyRun) count(ctx context.Context, in *diff.Input) error {
 	l, err := r.list(ctx, diff.Moved(in.Base, in.Head))
-	if in.Inventory = l.Inventory; l.unlisted != "" {
-		in.Notes = append(in.Notes, "a suite or a pattern is counted as one test, since "+l.unlisted)
-	} else if err != nil {
-		return nil, err
+	if in.Inventory = l.Inventory; l.unlisted == "" {
+		return err
 	}
-	return diff.Compare(in), nil
+	in.Notes = append(in.Notes, "a suite or a pattern is counted as one test, since "+l.unlisted)
+	return nil
 }

@@ -50,7 +50,7 @@ func (r *policyRun) list(ctx context.Context, entries []*policy.Entry) (listing,
 	switch {
 	case !slices.ContainsFunc(entries, func(e *policy.Entry) bool { return len(e.Tests) > 0 }):
 	case r.noBazel:
-		l.unlisted = "--no-bazel was given"
+		l.unlisted = "Bazel was not to be run"
 	case !adopt.IsWorkspace(w.root):
 		l.unlisted = "this is not a Bazel workspace"
 	case err != nil:

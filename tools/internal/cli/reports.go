@@ -153,9 +153,9 @@ func readVerdict(path string) (*gate.Verdict, error) {
 	if err := result.ReadJSON(path, &v); err != nil {
 		return nil, fmt.Errorf("%w; %s", err, remedy)
 	}
-	switch {
-	case v.Version != 0 && v.Version != result.Version:
-		return nil, fmt.Errorf("%s: result format %d is not supported; use the stressgate that wrote it", path, v.Version)
+	switch err := v.Supported(); {
+	case v.Version != 0 && err != nil:
+		return nil, fmt.Errorf("%s: %w", path, err)
 	case v.Version == 0 || v.Verdict == "" || v.Cells == nil:
 		return nil, fmt.Errorf("%s holds no results; %s", path, remedy)
 	case v.Verdict == result.Pass:

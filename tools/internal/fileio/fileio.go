@@ -56,10 +56,31 @@ func (l Limit) read(what string, r io.Reader, expected int64) ([]byte, error) {
 
 // Write replaces a regular file atomically. A link, or a device such as /dev/stdout, is written through.
 func Write(path string, data []byte) error {
+	return WriteWith(path, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+}
+
+// WriteWith is Write for what a function writes. If that fails, a regular file stays as it was.
+func WriteWith(path string, write func(io.Writer) error) (err error) {
+	defer func() { err = CannotWrite(path, err) }()
 	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
-		return CannotWrite(path, os.WriteFile(path, data, 0o666))
+		f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
+		if err != nil {
+			return err
+		}
+		return errors.Join(write(f), f.Close())
 	}
-	return CannotWrite(path, renameio.WriteFile(path, data, 0o666, renameio.WithTempDir(filepath.Dir(path))))
+	f, err := renameio.NewPendingFile(path, renameio.WithPermissions(0o666), renameio.WithExistingPermissions(), renameio.WithTempDir(filepath.Dir(path)))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = f.Cleanup() }()
+	if err := write(f); err != nil {
+		return err
+	}
+	return f.CloseAtomicallyReplace()
 }
 
 // CannotWrite makes an error name the file that was wanted, and not a temporary one beside it.

@@ -46,10 +46,18 @@ func Decode(data []byte) (*Report, error) {
 	if err := fileio.DecodeJSON(data, &r); err != nil {
 		return nil, err
 	}
-	if r.Version != Version {
-		return nil, fmt.Errorf("result format %d is not supported; use the stressgate that wrote it", r.Version)
+	if err := r.Supported(); err != nil {
+		return nil, err
 	}
 	return &r, nil
+}
+
+// Supported returns an error if the report is in a format that this release does not read.
+func (r *Report) Supported() error {
+	if r.Version != Version {
+		return fmt.Errorf("result format %d is not supported; use the stressgate that wrote it", r.Version)
+	}
+	return nil
 }
 
 // WriteJSON writes a value to a file, as fileio.Write does.
