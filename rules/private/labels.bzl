@@ -40,17 +40,22 @@ def scan_labels(text):
                     labels += [_canonical(word.partition("'")[0]), _canonical(word.rstrip("]}'"))]
     return [label for label in labels if label]
 
-def is_named(labels, name):
-    """Looks up a target of the package that is being loaded.
+def covering(named, pattern):
+    """Looks up a label or pattern.
 
     Args:
-      labels: A dict whose keys are from scan_labels.
-      name: The target's name.
+      named: A dict whose keys are from scan_labels.
+      pattern: A label or pattern, as scan_labels spells it.
 
     Returns:
-      Whether a label or pattern covers it.
+      The keys that cover all that it does, narrowest first.
     """
-    prefix, package = _prefix(native.repo_name()), native.package_name()
-    parts = package.split("/") if package else []
-    candidates = ["%s:%s" % (package, name), package + ":all"] + ["/".join(parts[:i] + ["..."]) for i in range(len(parts) + 1)]
-    return any([prefix + candidate in labels for candidate in candidates])
+    repo, _, rest = pattern.partition("//")
+    package, colon, _ = rest.partition(":")
+    parts = [part for part in package.split("/") if part not in ["", "..."]]
+    candidates = ([rest, package + ":all"] if colon else []) + ["/".join(parts[:i] + ["..."]) for i in range(len(parts), -1, -1)]
+    return [key for key in [repo + "//" + candidate for candidate in candidates] if key in named]
+
+def spell(repo, package, name):
+    """Returns a target's label as scan_labels spells it."""
+    return "%s%s:%s" % (_prefix(repo), package, name)

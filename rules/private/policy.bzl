@@ -1,7 +1,8 @@
 """A target's share of the policy, and the policy's own test."""
 
+load(":labels.bzl", "covering", "spell")
 load(":spec.bzl", "POLICY_TOOL", "exec_path", "run_action", "runfiles_path", "test_providers")
-load(":workspace.bzl", "WORKSPACE", "WorkspaceInfo", "definitions_spec", "policy_spec")
+load(":workspace.bzl", "UNNAMED", "WORKSPACE", "WorkspaceInfo", "definitions_spec", "policy_spec")
 
 visibility("//rules/...")
 
@@ -14,29 +15,38 @@ def slice_policy(ctx, *, labels, cases, config):
     Args:
       ctx: The context of a rule with the POLICY_TOOL and WORKSPACE attributes.
       labels: The labels by which an entry may name the test.
-      cases: Its cases' names, or None if they are not known yet.
+      cases: Its cases' names, None if they are not known yet, or [] for an ordinary test.
       config: Its configuration.
 
     Returns:
       The file, which changes only when those entries do.
     """
-    return _select(ctx, "slice", labels, {"cases": cases, "config": config})
+    return _select(ctx, "slice", labels, {"cases": cases, "config": config}, ordinary = cases == [])
 
 def slice_for_wrapper(ctx):
     """Is slice_policy for an ordinary test. The file also has the facts that the test runs under."""
-    return _select(ctx, "wrap", [ctx.label], {})
+    return _select(ctx, "wrap", [ctx.label], {}, ordinary = True)
 
-def _select(ctx, action, labels, spec):
+def _part(workspace, labels):
+    """Returns the smallest file that has every entry which names one of the labels."""
+    needed = {pattern: None for label in labels for pattern in covering(workspace.parts, spell(label.repo_name, label.package, label.name))}
+    for pattern in needed:
+        if len(covering(needed, pattern)) == len(needed):
+            return workspace.parts[pattern]
+    return workspace.stripped if needed else workspace.parts[UNNAMED]
+
+def _select(ctx, action, labels, spec, *, ordinary):
     workspace = ctx.attr._workspace[WorkspaceInfo]
+    stripped = _part(workspace, labels) if ordinary else workspace.stripped
     return run_action(
         ctx,
         tool = ctx.executable._policy_tool,
         action = action,
         spec = spec | definitions_spec(workspace.definitions, exec_path) | {
             "labels": [str(label) for label in labels],
-            "stripped": workspace.stripped.path,
+            "stripped": stripped.path,
         },
-        inputs = [depset([workspace.stripped] + workspace.definitions)],
+        inputs = [depset([stripped] + workspace.definitions)],
         output = ctx.actions.declare_file(ctx.label.name + ".policy.json"),
         message = "Selecting the policy entries for %{label}",
     )

@@ -76,11 +76,13 @@ def _policy_repository_impl(ctx):
 
     ctx.file("BUILD.bazel", """\
 load({bzl}, "workspace_settings")
+load(":named.bzl", "NAMED")
 
 workspace_settings(
     name = "workspace",
     bazel = {bazel},
     definitions = {definitions},
+    named = NAMED.keys(),
     policy_dirs = {dirs},
     policy_files = {links},
     policy_names = {names},

@@ -19,7 +19,7 @@ def runfiles_path(file):
     """Returns where a test finds a file."""
     return file.short_path
 
-def run_action(ctx, *, tool, action, spec, inputs, output, message, **kwargs):
+def run_action(ctx, *, tool, action, spec, inputs, output, message, more_outputs = [], **kwargs):
     """Runs one of a tool's actions.
 
     Args:
@@ -30,6 +30,7 @@ def run_action(ctx, *, tool, action, spec, inputs, output, message, **kwargs):
       inputs: A list of depsets of the files that it reads.
       output: The file or directory that it writes.
       message: What Bazel shows while it runs.
+      more_outputs: Other files that it writes, which the spec names.
       **kwargs: For ctx.actions.run.
 
     Returns:
@@ -41,7 +42,7 @@ def run_action(ctx, *, tool, action, spec, inputs, output, message, **kwargs):
         executable = tool,
         arguments = [action, spec_file.path, output.path],
         inputs = depset([spec_file], transitive = inputs),
-        outputs = [output],
+        outputs = [output] + more_outputs,
         mnemonic = "Stressgate" + action.capitalize(),
         progress_message = message,
         toolchain = None,

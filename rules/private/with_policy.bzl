@@ -1,7 +1,7 @@
 """Makes any test rule obey the policy. tools/internal/bazel/query looks for this file's name."""
 
 load("@stressgate_workspace//:named.bzl", "NAMED")
-load(":labels.bzl", "is_named")
+load(":labels.bzl", "covering", "spell")
 load(":policy.bzl", "TAG")
 load(":wrapper.bzl", "SUFFIX", "WRAPPED", "WRAPPERS", "other_test")
 
@@ -63,7 +63,7 @@ def with_policy(rule):
     """
 
     def macro(*, name, **kwargs):
-        if is_named(NAMED, name) and _UNWRAPPED not in (kwargs.get("tags") or []):
+        if covering(NAMED, spell(native.repo_name(), native.package_name(), name)) and _UNWRAPPED not in (kwargs.get("tags") or []):
             _wrap(rule, name, kwargs)
         else:
             rule(name = name, **kwargs)

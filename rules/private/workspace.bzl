@@ -1,6 +1,7 @@
 """What the root workspace has declared, as a target that the rules depend on."""
 
 load(":flag.bzl", "FlagInfo")
+load(":labels.bzl", "covering")
 load(":spec.bzl", "POLICY_TOOL", "exec_path", "run_action")
 
 # The generated repository @stressgate_workspace loads this.
@@ -11,12 +12,16 @@ WorkspaceInfo = provider(
     fields = {
         "bazel": "How reproducing commands call Bazel.",
         "definitions": "A list of platforms/stressgate.yaml, or an empty one.",
+        "parts": "A dict from each label or pattern in the policy to a File: `stripped`, for the tests that nothing narrower names.",
         "policy_dirs": "The policy's directories, from the workspace root.",
         "policy_files": "A dict from each policy file's name to the File.",
         "settings": "The config_settings that entries may name.",
         "stripped": "The policy without what cannot affect a result, and the facts of this build.",
     },
 )
+
+# The key in `parts` for the tests that no pattern covers.
+UNNAMED = ""
 
 WORKSPACE = {"_workspace": attr.label(default = Label("@stressgate_workspace//:workspace"), providers = [WorkspaceInfo])}
 
@@ -31,8 +36,21 @@ def policy_spec(files, definitions, settings, path):
         "settings": settings,
     }
 
+def _declare_parts(ctx):
+    """Returns the parts by pattern, and by File the patterns whose entries each holds.
+
+    With them, an edit re-runs only the actions of the tests that it names, and none of those reads
+    the whole policy. A part's name does not depend on the other patterns. Two may share a name.
+    """
+    parts = {pattern: ctx.actions.declare_file("parts/%d.json" % hash(pattern)) for pattern in [UNNAMED] + ctx.attr.named}
+    patterns = {}
+    for pattern, file in parts.items():
+        patterns.setdefault(file, []).extend(covering(parts, pattern))
+    return parts, patterns
+
 def _workspace_settings_impl(ctx):
     files = dict(zip(ctx.attr.policy_names, ctx.files.policy_files))
+    parts, patterns = _declare_parts(ctx)
     stripped = run_action(
         ctx,
         tool = ctx.executable._policy_tool,
@@ -41,15 +59,18 @@ def _workspace_settings_impl(ctx):
             "arch": ctx.attr.arch,
             "holding": ctx.attr.holding,
             "os": ctx.attr.os,
+            "parts": {file.path: covered for file, covered in patterns.items()},
             "variables": ctx.attr._variables[FlagInfo].value,
         },
         inputs = [depset(ctx.files.policy_files + ctx.files.definitions)],
         output = ctx.actions.declare_file("policy.json"),
+        more_outputs = patterns.keys(),
         message = "Reading the policy",
     )
     return [WorkspaceInfo(
         bazel = ctx.attr.bazel,
         definitions = ctx.files.definitions,
+        parts = parts,
         policy_dirs = ctx.attr.policy_dirs,
         policy_files = files,
         settings = ctx.attr.settings,
@@ -63,6 +84,7 @@ _workspace_settings = rule(
         "bazel": attr.string(),
         "definitions": attr.label_list(allow_files = True),
         "holding": attr.string_list(),
+        "named": attr.string_list(),
         "os": attr.string(),
         "policy_dirs": attr.string_list(),
         "policy_files": attr.label_list(allow_files = True),

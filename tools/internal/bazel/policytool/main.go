@@ -8,6 +8,8 @@ package main
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -27,7 +29,8 @@ type spec struct {
 	// Settings lists the declared config_settings.
 	Settings []string `json:"settings"`
 	build
-	// Stripped is strip's output, for slice and wrap.
+	Parts parts `json:"parts"`
+	// Stripped is one of strip's outputs, for slice and wrap.
 	Stripped string `json:"stripped"`
 	// Labels is the target and then its suite.
 	Labels []string `json:"labels"`
@@ -74,7 +77,16 @@ func (s *spec) action(name, path, output string) error {
 		if err != nil {
 			return err
 		}
-		return result.WriteJSON(output, testenv.Policy{Rules: p.Rules(), Facts: facts})
+		outputs := s.Parts.divide(p.Rules())
+		outputs[output] = p.Rules()
+		for path, rules := range outputs {
+			// Bazel discards an action's outputs if it is cut short, so these need no atomic write.
+			data, err := json.Marshal(testenv.Policy{Rules: rules, Facts: facts})
+			if err := errors.Join(err, os.WriteFile(path, data, 0o666)); err != nil {
+				return err
+			}
+		}
+		return nil
 	}
 	var whole testenv.Policy
 	if err := result.ReadJSON(s.Stripped, &whole); err != nil {
