@@ -44,6 +44,8 @@ type policyRun struct {
 	noBazel, dryRun bool
 	resultFiles     []string
 	edits           bool
+	// wrote says that an edit has been made, or tried.
+	wrote bool
 
 	workspace *workspace
 	files     []policy.File
@@ -76,7 +78,10 @@ func (a *app) policySubcommand(cmd *cobra.Command, run func(context.Context, *po
 		if r.day, err = r.today(cmd.Context(), r.workspace); err != nil {
 			return err
 		}
-		return run(cmd.Context(), r, args)
+		if err = run(cmd.Context(), r, args); err != nil && !r.wrote && r.edits && cmd.Context().Err() != nil {
+			return fmt.Errorf("%w, so nothing was written", context.Cause(cmd.Context()))
+		}
+		return err
 	}
 	return r
 }
@@ -144,9 +149,9 @@ func (r *policyRun) save(editor *edit.Editor) error {
 func (r *policyRun) write(changes []edit.Change) error {
 	// What led to the changes may have been cut short too.
 	if err := context.Cause(r.cmd.Context()); err != nil {
-		return fmt.Errorf("%w, so nothing was written", err)
+		return err
 	}
-	if !r.dryRun {
+	if r.wrote = !r.dryRun; r.wrote {
 		return edit.Write(changes)
 	}
 	for _, c := range changes {
