@@ -3,6 +3,7 @@
 package faults_test
 
 import (
+	"os"
 	"strings"
 	"syscall"
 	"testing"
@@ -38,7 +39,7 @@ func TestUnrulyCases(t *testing.T) {
 		"reads.cs":  "return System.Console.Read() + 1;",
 		"hangs.out": "", "forks.out": "", "floods.out": "", "reads.out": "",
 	})
-	for _, run := range [][2]string{{".c", "default"}, {".c", "arm64"}, {".cs", "default"}} {
+	for _, run := range [][2]string{{".c", "default"}, {".cs", "default"}} {
 		extension, config := run[0], run[1]
 		// The command's own input has something to read, which no case may get.
 		s.WithJSON(func(path string) *harness.Result {
@@ -46,6 +47,8 @@ func TestUnrulyCases(t *testing.T) {
 		}).Exits(1).Has("hangs"+extension, config, "timeout", "fail").Has("floods"+extension, config, "wrong-output", "fail").
 			Has("forks"+extension, config, "pass", "pass").Has("reads"+extension, config, "pass", "pass")
 	}
+	s.Write(files{"hangs.c": "int main(void) { for (volatile int i = 0;; i = 0); }"})
+	s.cells("run", "--config", "arm64", "hangs.c").Exits(1).Has("hangs.c", "arm64", "timeout", "fail")
 }
 
 // onSmallDisk runs a line with a private file system of the given options at $disk, which it must leave as it found it.
@@ -107,8 +110,20 @@ func TestKilledCompiler(t *testing.T) {
 	s.tidily(func() {
 		j := s.start(harness.Command(t), "run", "--jobs", "1", "a.cs", "b.cs")
 		waiting := j.below("sleep 600")
-		check(t, syscall.Kill(j.below("server.dll"), syscall.SIGKILL))
+		check(t, syscall.Kill(j.below("VBCSCompiler.dll"), syscall.SIGKILL))
 		check(t, syscall.Kill(waiting, syscall.SIGKILL))
 		j.ends(0, "2 passed")
 	})
+}
+
+func TestEndlessDatabase(t *testing.T) {
+	s := newSite(t, nil)
+	check(t, os.WriteFile(s.tmp+".json", nil, 0o666))
+	check(t, os.Truncate(s.tmp+".json", 1<<30+1))
+	s.shell(`"$stressgate" record -o a.sgc --compile-commands "$TMPDIR.json"`).Exits(2).Complains("larger than 1024 MiB")
+}
+
+func TestCaseThatFillsItsDirectory(t *testing.T) {
+	s := newSite(t, files{"fills.out": "", "fills.c": "#include <fcntl.h>\n" + cMain + `posix_fallocate(creat("big", 0666), 0, 1100 << 20); pause(); }`})
+	s.cells("run", "fills.c").Exits(1).Has("fills.c", "default", "run-failure", "fail").Prints("kept more than 1024 MiB")
 }

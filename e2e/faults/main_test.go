@@ -100,6 +100,11 @@ func commandLine(pid int) string {
 	return strings.ReplaceAll(string(data), "\x00", " ")
 }
 
+func ended(pid int) bool {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	return err != nil || bytes.Contains(status, []byte("State:\tZ"))
+}
+
 func snapshot(dir string) files {
 	all := files{}
 	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, d fs.DirEntry, err error) error {
@@ -129,8 +134,8 @@ func (s *site) tidily(run func(), writes ...string) {
 				if slices.Contains(earlier, pid) {
 					return true
 				}
-				ended, _ := syscall.Wait4(pid, nil, syscall.WNOHANG, nil)
-				return ended == pid
+				reaped, _ := syscall.Wait4(pid, nil, syscall.WNOHANG, nil)
+				return reaped == pid
 			})
 			return len(left) == 0 || slices.ContainsFunc(left, sleeps)
 		})
@@ -213,7 +218,7 @@ func (j *job) under(root int, text string) (found int) {
 				found = queue[0]
 			}
 		}
-		return found != 0 || commandLine(j.Process.Pid) == ""
+		return found != 0 || ended(j.Process.Pid)
 	}) || found == 0 {
 		_ = j.Process.Kill()
 		j.t.Fatalf("%s never ran %q:\n%s", j, text, j.printed())

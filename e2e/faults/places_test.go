@@ -5,6 +5,7 @@ package faults_test
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"stressgate/e2e/harness"
@@ -99,4 +100,24 @@ func TestUserWithNoHome(t *testing.T) {
 	s.asUser(unset + `HOME=$PWD "$stressgate" run .`).Exits(0).Prints("4 passed natively")
 	s.asUser(unset + `"$stressgate" run a.c a.cs`).Exits(0).Prints("2 passed natively")
 	s.asUser(`STRESSGATE_CACHE=$PWD/cache "$stressgate" run a.go`).Exits(2).Complains("cache", "permission denied")
+}
+
+// With no .out file the case runs twice in one directory.
+func TestReferenceThatLocksItsDirectory(t *testing.T) {
+	s := newSite(t, files{"locks.c": strings.Replace(locksInC, `chmod("..", 0500);`, "", 1)})
+	s.asUser(`"$stressgate" run locks.c`).Exits(0).Prints("1 passed natively")
+}
+
+func TestGoBuildWithAnOddCache(t *testing.T) {
+	s := newSite(t, files{"go.mod": "module lib\n", "lib.go": "package lib\nfunc F() int { return 1 }\n"})
+	s.Env = append(s.Env, "quoted="+oddDir(t), "spaced="+filepath.Join(t.TempDir(), "a späce"))
+	s.shell(`STRESSGATE_CACHE=$quoted "$stressgate" record -o a.sgc -- go build .`).Exits(2).Complains("has a quote")
+	s.shell(`STRESSGATE_CACHE=$spaced "$stressgate" record -o a.sgc -- go build .`, "a.sgc").Exits(0).Prints("recorded 1 context")
+}
+
+func TestCacheOfAnotherUser(t *testing.T) {
+	s := newSite(t, files{"a.c": llvm.hello})
+	cache := t.TempDir()
+	check(t, os.Mkdir(cache+"/stressgate", 0o555))
+	s.asUser(`unset STRESSGATE_CACHE; XDG_CACHE_HOME=`+cache+` "$stressgate" record -o a.sgc -- clang -c a.c`, "a.sgc", "a.o").Exits(0)
 }

@@ -86,8 +86,9 @@ func TestInterruptedEdits(t *testing.T) {
 
 func TestInterruptedGate(t *testing.T) {
 	b := harness.NewBazel(t, files{
-		"MODULE.bazel": "", ".bazelrc": "common --repo_env=BAZEL_DO_NOT_DETECT_CPP_TOOLCHAIN=1\n",
-		"BUILD": "load(':script.bzl', 'script_test')\nscript_test(name = 'hangs')\n",
+		"MODULE.bazel": "bazel_dep(name = 'stressgate')\nlocal_path_override(module_name = 'stressgate', path = '{root}')\n",
+		".bazelrc":     "common --repo_env=BAZEL_DO_NOT_DETECT_CPP_TOOLCHAIN=1\n",
+		"BUILD":        "load(':script.bzl', 'script_test')\nscript_test(name = 'hangs')\n",
 		"script.bzl": `def _impl(ctx):
     ctx.actions.write(ctx.outputs.executable, "#!/bin/sh\nsleep 600\n", is_executable = True)
 
@@ -95,7 +96,6 @@ script_test = rule(_impl, test = True)
 `})
 	s := newSite(t, nil)
 	s.Path = b.Path
-	b.Run("build", "//...").Exits(0)
 	server := harness.Must(strconv.Atoi(strings.TrimSpace(b.Run("info", "server_pid").Exits(0).Stdout)))(t)
 	// Bazel's shutdown waits until the server has been reaped, which falls to this process.
 	go func() { _, _ = syscall.Wait4(server, nil, 0, nil) }()
@@ -105,7 +105,7 @@ script_test = rule(_impl, test = True)
 			test := j.under(server, "sleep 600")
 			interrupt(j)
 			j.ends(1, "FAIL")
-			if !await(func() bool { return commandLine(test) == "" }) {
+			if !await(func() bool { return ended(test) }) {
 				t.Error("the test is still running")
 			}
 		}, "results.json", "MODULE.bazel.lock")
@@ -142,7 +142,17 @@ func TestSecondInterrupt(t *testing.T) {
 		j := s.start(harness.Command(t), "report", "pipe")
 		writer := harness.Must(os.OpenFile(s.Path+"/pipe", os.O_WRONLY, 0))(t)
 		defer writer.Close()
-		await(func() bool { return j.Process.Signal(syscall.SIGTERM) != nil || commandLine(j.Process.Pid) == "" })
+		await(func() bool { return j.Process.Signal(syscall.SIGTERM) != nil || ended(j.Process.Pid) })
 		j.ends(-1)
+	})
+}
+
+func TestTerminatedBuildTakesItsChildren(t *testing.T) {
+	s := newSite(t, nil)
+	s.tidily(func() {
+		j := s.start(harness.Command(t), "record", "-o", "a.sgc", "--", "sh", "-c", "(sleep 600; echo late); echo later")
+		j.below("sleep 600")
+		interruptions["SIGTERM"](j)
+		j.ends(1, "a.sgc was not written")
 	})
 }
