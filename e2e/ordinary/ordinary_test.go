@@ -200,12 +200,19 @@ func oneOfMany(t *testing.T, b *harness.Bazel) {
 	b.Write(harness.Files{known: b.Read(known) + entry("new", "tests: //many:t7, action: flaky, failure: {matches: first}")})
 	reruns("//many:t7")
 	b.Replace(known, "first", "second")
+	b.Run("build", "--subcommands", "//many/...").Exits(0).Complains("entries for //many:t7").Omits("entries for //many:t1")
 	reruns("//many:t7")
 	b.Replace(known, "2099", "2098")
 	r, ran := b.Test("//many/...")
 	if r.Exits(0).Complains("(0 packages loaded, 0 targets configured)"); ran != nil {
 		r.Fatalf("renewing ran %v", ran)
 	}
+	// A test that is named exactly still gets the wider entries, and one whose label the scan cannot see.
+	b.Write(harness.Files{known: b.Read(known) + entry("wide", "tests: //many:all, when: {database: postgres}, action: skip") +
+		entry("hidden", `tests: "\x2f/many:t2", action: skip`)})
+	gate(b, "//many:t7", "//many:t8", "--@stressgate//rules:var=database=postgres").
+		Has("//many:t7", "//many:t7", "not-run", "skipped").Has("//many:t8", "//many:t8", "not-run", "skipped")
+	gate(b, "//many:t1", "//many:t2").Has("//many:t2", "//many:t2", "not-run", "skipped")
 }
 
 func conditions(_ *testing.T, b *harness.Bazel) {
