@@ -35,7 +35,7 @@ var eight = []string{"default", "x86", "tailcall", "x86-tailcall", "x86-tailcall
 
 // script returns the RUN lines of one cell.
 func (r recipe) script(stem string) string {
-	clang := "clang -ffp-contract=off -fuse-ld=lld -Wno-unused-command-line-argument"
+	clang := "clang -ffp-contract=off -fuse-ld=gold -Wno-unused-command-line-argument"
 	if r.x86 {
 		clang += " -m32 -msse2 -mfpmath=sse"
 	}
