@@ -71,6 +71,9 @@ func (r *recording) buildEnv(ctx context.Context, kind, top, log string) ([]stri
 		if err != nil {
 			return nil, err
 		}
+		if strings.ContainsAny(hook, `'"`) {
+			return nil, fmt.Errorf("GOFLAGS cannot name a file in %s, which has a quote; set STRESSGATE_CACHE to a directory that has none", r.cache)
+		}
 		env = append(env, golang.BuildEnv(ctx, hook)...)
 	}
 	if kind != golang.Name {
@@ -141,7 +144,7 @@ func (r *recording) build(ctx context.Context, command []string) error {
 func runAttached(ctx context.Context, command, env []string, stdout io.Writer) error {
 	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
 	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = append(os.Environ(), env...), os.Stdin, stdout, os.Stderr
-	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGINT) }
+	proc.InterruptTree(cmd)
 	return cmd.Run()
 }
 
