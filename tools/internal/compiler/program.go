@@ -69,7 +69,7 @@ func (p *Program) Limit(c *Case) time.Duration {
 // Run executes the program that was built in dir, in an empty directory and a fixed environment.
 func (p *Program) Run(ctx context.Context, c *Case, dir string) (proc.Result, error) {
 	home := filepath.Join(dir, "run")
-	if err := os.RemoveAll(home); err != nil {
+	if err := proc.RemoveAll(home); err != nil {
 		return proc.Result{}, err
 	}
 	if err := os.Mkdir(home, 0o777); err != nil {
@@ -161,6 +161,8 @@ func (p *Program) Ending(c *Case, r proc.Result) *result.Failure {
 	switch {
 	case r.Flooded:
 		f = result.Failf(result.WrongOutput, r.Output, "the program printed more than %d MiB", proc.MaxOutput>>20)
+	case r.Overfull:
+		f = result.Failf(result.RunFailure, r.Output, "the program kept more than %d MiB in its directory", proc.MaxScratch>>20)
 	case r.TimedOut:
 		f = result.Failf(result.Timeout, r.Output, "the program did not finish in %s", p.Limit(c))
 	case r.Code != c.ExitCode:

@@ -6,13 +6,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"stressgate/tools/internal/compiler"
 	"stressgate/tools/internal/config"
 	"stressgate/tools/internal/proc"
-	"stressgate/tools/internal/yamlfile"
 )
 
 // Extract writes one context to an empty directory: its files, a script that compiles them with
@@ -21,19 +19,11 @@ func (c *Collection) Extract(ctx context.Context, with compiler.Compiler, platfo
 	if err := c.check(with); err != nil {
 		return err
 	}
-	var names, machines []string
-	for _, e := range c.Contexts {
-		if names = append(names, e.Name); e.Name == name {
-			machines = append(machines, e.String())
-		}
+	entry, err := c.Find(name, platform.Platform.Machine)
+	if err != nil {
+		return err
 	}
-	i := slices.IndexFunc(c.Contexts, func(e Entry) bool { return e.Name == name && e.Machine == platform.Platform.Machine })
-	if machines == nil {
-		return yamlfile.Unknown("context", name, names)
-	} else if i < 0 {
-		return fmt.Errorf("%s was recorded only for %s; choose with --platform", name, strings.Join(machines, ", "))
-	}
-	unit, err := c.Compilation(c.Contexts[i].ID)
+	unit, err := c.Compilation(entry.ID)
 	if err != nil {
 		return err
 	}
@@ -57,7 +47,7 @@ func (c *Collection) Extract(ctx context.Context, with compiler.Compiler, platfo
 		return err
 	}
 	var d Draft
-	if err := d.Add(c, c.Contexts[i].ID); err != nil {
+	if err := d.Add(c, entry.ID); err != nil {
 		return err
 	}
 	if err := d.Write(filepath.Join(dir, "context.sgc")); err != nil {

@@ -21,5 +21,5 @@ func (c *Collection) Find(name string, machine config.Machine) (Entry, error) {
 	if machines == nil {
 		return Entry{}, yamlfile.Unknown("context", name, names)
 	}
-	return Entry{}, fmt.Errorf("%s was recorded only for %s", name, strings.Join(machines, ", "))
+	return Entry{}, fmt.Errorf("%s was recorded only for %s; choose that platform", name, strings.Join(machines, ", "))
 }
