@@ -14,6 +14,7 @@ import (
 	"stressgate/tools/internal/compiler/all"
 	"stressgate/tools/internal/config"
 	"stressgate/tools/internal/console"
+	"stressgate/tools/internal/fileio"
 	"stressgate/tools/internal/proc"
 	"stressgate/tools/internal/replay"
 )
@@ -34,9 +35,10 @@ func marksOf(c *compiler.Compilation) (marks []string) {
 
 func (a *app) listCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "list FILE",
-		Short: "Check a collection for damage, and list its contexts",
-		Args:  cobra.ExactArgs(1),
+		Use:     "list FILE",
+		Short:   "Check a collection for damage, and list its contexts",
+		Example: "  stressgate replay list std.sgc",
+		Args:    cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			collection, err := replay.Open(args[0])
 			if err != nil {
@@ -64,9 +66,10 @@ func (a *app) listCommand() *cobra.Command {
 
 func (a *app) mergeCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "merge -o FILE FILE...",
-		Short: "Join collections of one compiler, keeping each distinct context once",
-		Args:  cobra.MinimumNArgs(1),
+		Use:     "merge -o FILE FILE...",
+		Short:   "Join collections of one compiler, keeping each distinct context once",
+		Example: "  stressgate replay merge -o all.sgc app.sgc std.sgc",
+		Args:    cobra.MinimumNArgs(1),
 	}
 	output := cmd.Flags().StringP("output", "o", "", "write the collection to `FILE`")
 	_ = cmd.MarkFlagRequired("output")
@@ -113,7 +116,7 @@ func (a *app) extractCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if exists(*output) {
+		if fileio.Exists(*output) {
 			return fmt.Errorf("%s exists; name a new directory", *output)
 		}
 		configs, err := w.catalog.Select([]string{*platform}, config.DefaultSeed)

@@ -22,6 +22,7 @@ import (
 	"stressgate/tools/internal/config"
 	"stressgate/tools/internal/console"
 	"stressgate/tools/internal/existing"
+	"stressgate/tools/internal/fileio"
 	"stressgate/tools/internal/proc"
 	"stressgate/tools/internal/result"
 	"stressgate/tools/internal/runner"
@@ -129,7 +130,7 @@ func (x *execution) run(ctx context.Context, command []string) (err error) {
 	report := &result.Report{NoPolicy: x.noPolicy, Notes: x.notes}
 	for _, cfg := range configs {
 		r := &existing.Run{Compiler: c, Config: cfg, Catalog: x.workspace.catalog, Self: []string{self, "exec", "--hook", "--"}, CrashesOnly: x.crashesOnly}
-		if path := x.workspace.path(config.UserFile); exists(path) {
+		if path := x.workspace.path(config.UserFile); fileio.Exists(path) {
 			r.Definitions = path
 		}
 		if x.limited {

@@ -78,7 +78,7 @@ func (g *gateCommand) run(ctx context.Context, args []string) error {
 		return errors.New("--bep reads a finished run, so it takes no Bazel arguments; give one or the other, and a --bep before each file")
 	}
 	for _, input := range append([]string{g.affected}, g.streams...) {
-		if sameFile(input, g.json) || sameFile(input, g.reports.markdown) || sameFile(input, g.reports.html) {
+		if fileio.Same(input, g.json) || fileio.Same(input, g.reports.markdown) || fileio.Same(input, g.reports.html) {
 			return fmt.Errorf("a report would overwrite %s, which the gate reads; name another file", input)
 		}
 	}

@@ -14,15 +14,13 @@ func walk(cmd *cobra.Command, visit func(*cobra.Command)) {
 	visit(cmd)
 }
 
-// examples are for the commands that declare none, such as those that cobra makes.
+// examples are for the commands that cobra makes.
 var examples = map[string]string{
 	"help":                  "policy add",
 	"completion bash":       "> ~/.local/share/bash-completion/completions/stressgate",
 	"completion fish":       "> ~/.config/fish/completions/stressgate.fish",
 	"completion powershell": "| Out-String | Invoke-Expression",
 	"completion zsh":        `> "${fpath[1]}/_stressgate"`,
-	"replay list":           "std.sgc",
-	"replay merge":          "-o all.sgc app.sgc std.sgc",
 }
 
 // addExample gives examples to a command that has none. A group takes one from each member.

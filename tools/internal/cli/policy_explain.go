@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"stressgate/tools/internal/config"
+	"stressgate/tools/internal/fileio"
 	"stressgate/tools/internal/label"
 	"stressgate/tools/internal/policy"
 	"stressgate/tools/internal/policy/explain"
@@ -93,7 +94,7 @@ func (x *policyExplain) subject(ctx context.Context, r *policyRun, args []string
 
 // caseName names a file from the workspace root, and leaves any other name as it is.
 func (r *policyRun) caseName(arg string) (string, error) {
-	if exists(arg) {
+	if fileio.Exists(arg) {
 		return r.workspace.name(arg)
 	}
 	return arg, nil

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"stressgate/tools/internal/fileio"
 	"stressgate/tools/internal/label"
 	"stressgate/tools/internal/policy"
 	"stressgate/tools/internal/policy/edit"
@@ -87,7 +88,7 @@ func (im *policyImport) run(_ context.Context, r *policyRun, args []string) erro
 		changes = append(changes, edit.Change{File: triage, After: text})
 	}
 	for _, c := range changes {
-		if exists(c.Path) {
+		if fileio.Exists(c.Path) {
 			return fmt.Errorf("%s already exists; remove it, or name another file with --output", c.Name)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"stressgate/tools/internal/bazel/adopt"
 	"stressgate/tools/internal/bazel/query"
 	"stressgate/tools/internal/compiler/all"
+	"stressgate/tools/internal/fileio"
 	"stressgate/tools/internal/gate"
 	"stressgate/tools/internal/label"
 	"stressgate/tools/internal/policy"
@@ -86,7 +87,7 @@ func packages(w *workspace, entries []*policy.Entry) []label.Pattern {
 		_ = filepath.WalkDir(top, func(path string, d fs.DirEntry, err error) error {
 			switch {
 			case err != nil:
-				found = exists(filepath.Clean(path)) // Let Bazel say what is wrong with it.
+				found = fileio.Exists(filepath.Clean(path)) // Let Bazel say what is wrong with it.
 			case d.IsDir() && path != top && !recursive:
 				return fs.SkipDir
 			default:
@@ -155,7 +156,7 @@ func (r *policyRun) deleted(ctx context.Context) func(policy.Glob) bool {
 func enclosingPackage(w *workspace, glob policy.Glob) label.Pattern {
 	dir, _, _ := strings.Cut(string(glob), "*")
 	for dir = "/" + dir + "_"; dir != "/"; {
-		if dir = filepath.Dir(dir); exists(filepath.Join(w.root, dir, "BUILD")) || exists(filepath.Join(w.root, dir, "BUILD.bazel")) {
+		if dir = filepath.Dir(dir); fileio.Exists(filepath.Join(w.root, dir, "BUILD")) || fileio.Exists(filepath.Join(w.root, dir, "BUILD.bazel")) {
 			return label.Pattern("/" + dir + ":all")
 		}
 	}

@@ -37,16 +37,10 @@ func (f *reportFlags) register(cmd *cobra.Command) {
 
 // check finds what would stop write, before the work is done.
 func (f *reportFlags) check() error {
-	if sameFile(f.markdown, f.html) {
+	if fileio.Same(f.markdown, f.html) {
 		return fmt.Errorf("--markdown and --html both name %s; give each its own file", f.html)
 	}
 	return errors.Join(prepareOutput(f.markdown), prepareOutput(f.html))
-}
-
-func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return a != "" && b != "" && filepath.Clean(a) == filepath.Clean(b) || errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
 func (f *reportFlags) write(stdout io.Writer, v *gate.Verdict, p *policy.Policy) error {
@@ -93,7 +87,7 @@ func workspaceInRepository() string {
 		return "."
 	}
 	for dir := w.root; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if rel, err := filepath.Rel(dir, w.root); err == nil && exists(filepath.Join(dir, ".git")) {
+		if rel, err := filepath.Rel(dir, w.root); err == nil && fileio.Exists(filepath.Join(dir, ".git")) {
 			return rel
 		}
 	}
@@ -123,7 +117,7 @@ func (a *app) reportCommand() *cobra.Command {
 }
 
 func (a *app) report(ctx context.Context, path string, reports *reportFlags, policies *policyFlags) error {
-	if sameFile(path, reports.markdown) || sameFile(path, reports.html) {
+	if fileio.Same(path, reports.markdown) || fileio.Same(path, reports.html) {
 		return fmt.Errorf("the report would overwrite %s, which it is made from; name another file", path)
 	}
 	v, err := readVerdict(path)

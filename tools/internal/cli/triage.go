@@ -24,6 +24,7 @@ import (
 	"stressgate/tools/internal/compiler/all"
 	"stressgate/tools/internal/config"
 	"stressgate/tools/internal/console"
+	"stressgate/tools/internal/fileio"
 	"stressgate/tools/internal/policy"
 	"stressgate/tools/internal/replay"
 	"stressgate/tools/internal/result"
@@ -106,7 +107,7 @@ func (a *app) triageCommand(cmd *cobra.Command, search func(context.Context, tri
 				return err
 			}
 			report, err := search(cmd.Context(), t.Options)
-			if err != nil && cmd.Context().Err() != nil && !exists(t.Dir) {
+			if err != nil && cmd.Context().Err() != nil && !fileio.Exists(t.Dir) {
 				t.Progress("interrupted before the search began, so there is nothing to keep")
 				return errBlocked
 			} else if err != nil {
@@ -216,7 +217,7 @@ var unsafeInName = regexp.MustCompile(`[^\w.+]+`)
 // chooseDir refuses an output directory that exists. The default one is numbered until it is new.
 func (t *triageRun) chooseDir(subject string) error {
 	if t.Dir != "" {
-		if t.Dir = filepath.Clean(t.Dir); exists(t.Dir) {
+		if t.Dir = filepath.Clean(t.Dir); fileio.Exists(t.Dir) {
 			return fmt.Errorf("%s exists; name a new directory", t.Dir)
 		}
 		return prepareOutput(t.Dir)
@@ -224,7 +225,7 @@ func (t *triageRun) chooseDir(subject string) error {
 	stem := strings.Trim(unsafeInName.ReplaceAllString(strings.TrimSuffix(path.Base(subject), path.Ext(subject)), "-"), "-.")
 	stem = cmp.Or(stem[:min(len(stem), 60)], "case") + "-" + t.command
 	t.Dir = stem
-	for n := 2; exists(t.Dir); n++ {
+	for n := 2; fileio.Exists(t.Dir); n++ {
 		t.Dir = stem + "-" + strconv.Itoa(n)
 	}
 	return nil

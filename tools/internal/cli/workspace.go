@@ -27,8 +27,6 @@ type workspace struct {
 	catalog *config.Catalog
 }
 
-var exists = fileio.Exists
-
 // openWorkspace takes the nearest Bazel workspace or git checkout, or else the current directory.
 func openWorkspace() (*workspace, error) {
 	here, err := os.Getwd()
@@ -43,7 +41,7 @@ func openWorkspace() (*workspace, error) {
 		}
 	}
 	definitions := filepath.Join(w.root, config.UserFile)
-	if !exists(definitions) {
+	if !fileio.Exists(definitions) {
 		definitions = ""
 	}
 	w.catalog, err = config.Load(definitions)
@@ -118,7 +116,7 @@ func (f *policyFlags) load(w *workspace) (_ *policy.Policy, _ int, err error) {
 		}
 	}
 	dirs := f.directories(w)
-	if f.dirs == nil && f.declared == nil && !exists(dirs[0]) {
+	if f.dirs == nil && f.declared == nil && !fileio.Exists(dirs[0]) {
 		dirs = nil
 	}
 	files, err := policy.Find(w.root, dirs)

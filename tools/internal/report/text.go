@@ -25,7 +25,7 @@ func (r *Report) Text(w io.Writer) {
 	if r.Blocked() {
 		word = "BLOCKED"
 	}
-	fmt.Fprint(w, console.Indent("", fmt.Sprintf("GATE %s %s\ncells: %s\n%s", word, r.Scope(), console.Count(r.Cells), strings.Join(r.Cautions(), "\n"))), "\n")
+	fmt.Fprint(w, console.Verdict(w, "GATE "+word, r.Blocked()), console.Indent("", fmt.Sprintf(" %s\ncells: %s\n%s", r.Scope(), console.Count(r.Cells), strings.Join(r.Cautions(), "\n"))), "\n")
 	for _, problem := range r.Problems {
 		fmt.Fprintln(w, console.Indent("", "BLOCKS "+problem))
 	}

@@ -16,6 +16,7 @@ import (
 	"syscall"
 
 	"stressgate/tools/internal/config"
+	"stressgate/tools/internal/fileio"
 )
 
 const (
@@ -62,7 +63,7 @@ func openInstallation(path string) (*installation, error) {
 	in.inPlace = true
 	for _, e := range entries {
 		in.files = append(in.files, e.Name())
-		in.inPlace = in.inPlace && sameFile(filepath.Join(in.dir(), e.Name()), filepath.Join(found, e.Name()))
+		in.inPlace = in.inPlace && fileio.Same(filepath.Join(in.dir(), e.Name()), filepath.Join(found, e.Name()))
 	}
 	if in.machine, err = machineOf(host); err != nil {
 		return nil, err
@@ -71,7 +72,7 @@ func openInstallation(path string) (*installation, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the runtime is incomplete (%w); install it again", err)
 	}
-	in.inPlace = in.inPlace && sameFile(filepath.Dir(core), found)
+	in.inPlace = in.inPlace && fileio.Same(filepath.Dir(core), found)
 	return in, nil
 }
 
@@ -146,12 +147,6 @@ func copyExecutable(from, to string) error {
 	}
 	_, err = io.Copy(target, source)
 	return errors.Join(err, target.Close())
-}
-
-func sameFile(a, b string) bool {
-	first, errA := os.Stat(a)
-	second, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(first, second)
 }
 
 // machineOf returns what an executable or a library was built for.

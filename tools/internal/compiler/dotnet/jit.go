@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"stressgate/tools/internal/compiler"
+	"stressgate/tools/internal/fileio"
 	"stressgate/tools/internal/proc"
 	"stressgate/tools/internal/result"
 )
@@ -83,7 +84,7 @@ func (p *plan) proveJIT(ctx context.Context) error {
 		plain := &plan{toolchain: p.toolchain, executor: p.Executor(p.config.Platform, nil)}
 		loaded, err := proc.InScratch("", func(dir string) (bool, error) {
 			output, err := plain.output(ctx, compiler.Probe("libraries.cs", librariesProbe), dir)
-			return slices.ContainsFunc(strings.Split(output, "\n"), func(path string) bool { return sameFile(path, p.jit.path) }), err
+			return slices.ContainsFunc(strings.Split(output, "\n"), func(path string) bool { return fileio.Same(path, p.jit.path) }), err
 		})
 		if f := result.AsFailure(err); f != nil && f.Outcome == result.RunFailure {
 			err = result.Failf(result.CompilerCrash, f.Output,

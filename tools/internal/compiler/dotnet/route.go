@@ -15,6 +15,7 @@ import (
 	"stressgate/tools/internal/compiler"
 	"stressgate/tools/internal/compiler/dotnet/il"
 	"stressgate/tools/internal/config"
+	"stressgate/tools/internal/fileio"
 	"stressgate/tools/internal/proc"
 	"stressgate/tools/internal/result"
 )
@@ -125,7 +126,7 @@ func (p *plan) trace(h compiler.Hooks, entry string, libraries, env []string) co
 	switch {
 	case lost >= 0:
 		t.Failure = compiler.Inertf("%s ran without %s; its harness must not drop or change that", name, p.knobs[lost])
-	case !slices.ContainsFunc(libraries, func(path string) bool { return sameFile(path, p.jit.path) }):
+	case !slices.ContainsFunc(libraries, func(path string) bool { return fileio.Same(path, p.jit.path) }):
 		t.Failure = compiler.Inertf("%s ran on another JIT than that of %s; start it with the dotnet on PATH, or test the runtime that it asks for", name, compiler.Describe(p.toolchain))
 	case p.tailCalls && !p.jit.checked && !strings.HasPrefix(entry, filepath.Join(h.Dir, rewrittenDir)):
 		t.Failure = compiler.Inertf("%s ran without tail calls in its IL; start it as `dotnet %[1]s` with the dotnet on PATH, or use a checked JIT", name)
@@ -164,7 +165,7 @@ func (p *plan) ObserveThrough(ctx context.Context, w config.Witness, _ compiler.
 func (p *plan) Shim(ctx context.Context, args []string, h compiler.Hooks, trace *compiler.Trace) (proc.Result, error) {
 	app := slices.IndexFunc(args, func(arg string) bool { return filepath.Ext(arg) == ".dll" })
 	if app == 0 || app > 0 && (args[0] == "exec" || strings.HasPrefix(args[0], "--")) {
-		if path, err := filepath.Abs(args[app]); err == nil && sameFile(path, path) && !partOfSDK(path) {
+		if path, err := filepath.Abs(args[app]); err == nil && fileio.Same(path, path) && !partOfSDK(path) {
 			dir, err := rewriteAll(filepath.Dir(path), filepath.Join(h.Dir, rewrittenDir))
 			if trace.Failure = result.AsFailure(err); err != nil && trace.Failure == nil {
 				return proc.Result{}, err
