@@ -38,7 +38,6 @@ func gateOn(b *harness.Bazel, tests ...string) *harness.Result {
 
 func TestRepository(t *testing.T) {
 	b := harness.Clone(t)
-	b.Write(files{".bazelrc": b.Read(".bazelrc") + harness.ShortLived})
 	b.Commit()
 	if goroot := harness.FaultyGo(t); goroot != harness.HostGo(t) {
 		b.Step("the gate passes on the host's Go", func(_ *testing.T, b *harness.Bazel) { b.Gate().Exits(0) })

@@ -45,6 +45,9 @@ func Clone(t testing.TB) *Bazel {
 func start(d *Dir, launcher string) *Bazel {
 	d.T.Helper()
 	rc, _ := os.ReadFile(filepath.Join(d.Path, ".bazelrc"))
+	if _, test := d.T.(*testing.T); test { // Its server will not live to repay Java's optimising compiler.
+		rc = append(rc, "\nstartup --host_jvm_args=-XX:TieredStopAtLevel=1"...)
+	}
 	d.Write(Files{".bazelrc": string(rc) + `
 startup --max_idle_secs=600
 build --incompatible_strict_action_env --symlink_prefix=/

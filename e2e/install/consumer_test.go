@@ -63,7 +63,7 @@ func (r release) open(t *testing.T, m mode, bin string) *harness.Bazel {
 	content := read(t, consumer)
 	content[m.file], _, _ = strings.Cut(content[m.file], m.cut)
 	// The offline modules allow no download, even of a file:// URL.
-	content[".bazelrc"] = "common '--distdir=" + r.dir + "'\n" + harness.ShortLived
+	content[".bazelrc"] = "common '--distdir=" + r.dir + "'\n"
 	content[".bazelversion"] = m.bazel
 	other := "WORKSPACE"
 	if m.file == other {
