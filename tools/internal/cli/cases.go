@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -38,10 +39,11 @@ func (f *compilerFlags) register(cmd *cobra.Command) {
 // withCache calls work with the directory that keeps built libraries between runs. A user with
 // no cache directory gets a temporary one.
 func withCache(work func(dir string) error) error {
+	const writable = 2
 	dir := os.Getenv("STRESSGATE_CACHE")
 	if dir == "" {
 		base, err := os.UserCacheDir()
-		if dir = filepath.Join(base, "stressgate"); err != nil || os.MkdirAll(dir, 0o777) != nil {
+		if dir = filepath.Join(base, "stressgate"); err != nil || os.MkdirAll(dir, 0o777) != nil || syscall.Access(dir, writable) != nil {
 			_, err := proc.InScratch("", func(dir string) (any, error) { return nil, work(dir) })
 			return err
 		}

@@ -106,6 +106,7 @@ func (d *doctor) examine(ctx context.Context, w *workspace, kind all.Kind, confi
 	if err != nil {
 		return nil, err
 	}
+	defer compiler.Close(c)
 	tasks := helloTasks(c, kind, configs)
 	o := runner.Options{Reproduce: func(result.Cell) string { return "" }}
 	defer d.showProgress(&o, len(tasks))()

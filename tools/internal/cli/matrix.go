@@ -155,12 +155,9 @@ func (m *matrix) setUp(ctx context.Context, kind all.Kind) (compiler.Compiler, [
 	if err != nil {
 		return nil, nil, err
 	}
-	c, err := m.open(ctx, m.workspace, kind, m.cache)
+	c, err := m.openWith(ctx, &m.compilerFlags, kind)
 	if err != nil {
 		return nil, nil, err
-	}
-	if closer, ok := c.(io.Closer); ok {
-		m.closers = append(m.closers, closer)
 	}
 	return c, slices.DeleteFunc(configs, func(cfg config.Config) bool {
 		_, err := c.Plan(cfg, nil)
@@ -239,4 +236,13 @@ func (m *matrix) reproduce(c result.Cell) string {
 		}
 	}
 	return proc.ShellLine(append(args, m.operands(c)...)...)
+}
+
+// openWith opens a compiler, which is closed when the run ends.
+func (m *matrix) openWith(ctx context.Context, flags *compilerFlags, kind all.Kind) (compiler.Compiler, error) {
+	c, err := flags.open(ctx, m.workspace, kind, m.cache)
+	if closer, ok := c.(io.Closer); ok && err == nil {
+		m.closers = append(m.closers, closer)
+	}
+	return c, err
 }

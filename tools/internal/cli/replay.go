@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"regexp"
 	"slices"
 
@@ -87,11 +86,8 @@ func (f *replayFlags) tasks(ctx context.Context, m *matrix, path string) ([]runn
 	}
 	if f.hasBase() {
 		base := compilerFlags{toolchain: cmp.Or(f.base.toolchain, m.toolchain), tools: f.base.tools, timeout: m.timeout, noShortcuts: m.noShortcuts}
-		if o.Base, err = base.open(ctx, m.workspace, kind, m.cache); err != nil {
+		if o.Base, err = m.openWith(ctx, &base, kind); err != nil {
 			return nil, result.During("the base", err)
-		}
-		if closer, ok := o.Base.(io.Closer); ok {
-			m.closers = append(m.closers, closer)
 		}
 	}
 	if collection != nil {

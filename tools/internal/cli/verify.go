@@ -49,7 +49,7 @@ func (a *app) verifyCommand() *cobra.Command {
 					return nil, err
 				}
 				flags := compilerFlags{toolchain: *base, timeout: m.timeout, noShortcuts: m.noShortcuts}
-				if show.Base, err = flags.open(ctx, m.workspace, kind, m.cache); err != nil {
+				if show.Base, err = m.openWith(ctx, &flags, kind); err != nil {
 					return nil, err
 				}
 			}

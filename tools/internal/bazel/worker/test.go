@@ -32,6 +32,7 @@ func (s *spec) test(ctx context.Context, t testenv.Test) (*result.Report, error)
 		return nil, err
 	}
 	defer compiler.Close(w.compiler)
+	defer compiler.Close(w.base)
 	c, configs, cases := w.compiler, w.configs, w.cases
 	var tasks []runner.Task
 	switch s.Kind {

@@ -19,6 +19,7 @@ import (
 
 	"stressgate/tools/internal/compiler"
 	"stressgate/tools/internal/config"
+	"stressgate/tools/internal/fileio"
 	"stressgate/tools/internal/proc"
 )
 
@@ -160,7 +161,7 @@ func machineOf(triple string) config.Machine {
 // CaptureDatabase records each command of a compile_commands.json. A command goes to clang() if it
 // is for another compiler, or if always is set.
 func (b *Build) CaptureDatabase(ctx context.Context, file string, always bool, clang func() (string, error)) error {
-	data, err := os.ReadFile(file)
+	data, err := fileio.Limit{Bytes: 1 << 30, Remedy: "record a part of the build at a time"}.Read(file)
 	if err != nil {
 		return err
 	}
