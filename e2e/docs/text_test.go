@@ -45,7 +45,7 @@ func TestLinks(t *testing.T) {
 
 var (
 	call = regexp.MustCompile(`^(?:\$ )?stressgate((?: [a-z]+)*)\b(.*?)(?: -- .*| #.*)?$`)
-	flag = regexp.MustCompile(`[ \[]--[a-z-]+`)
+	flag = regexp.MustCompile(`[ \[]--[a-z\d-]+`)
 )
 
 func TestFlagsInSynopses(t *testing.T) {

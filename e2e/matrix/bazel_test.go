@@ -75,6 +75,12 @@ func TestFatal(t *testing.T) { if runtime.GOARCH == "arm64" { panic("no") } }
 		Has("TestWidth/amd64", "arm64-no-r2r", "run-failure", "known").Has("TestFatal", "arm64-no-r2r", "not-run", "skipped").
 		Has("TestWidth/amd64", "jitstress2", "pass", "pass").Has("TestWidth/any", "x86-tailcall", "pass", "pass")
 
+	// After a fix, prune finds the cells through the outer suite too.
+	b.Replace("uuid/width_test.go", `runtime.GOARCH != "amd64"`, `runtime.GOARCH == "arm64"`)
+	results := filepath.Join(t.TempDir(), "results.json")
+	gateTo(b, results, "//uuid:stress_uuid_test_x86-tailcall").Exits(1).Prints("unexpected")
+	b.Stressgate("policy", "prune", "--diff", "--no-bazel", "--results", results, "e0").Exits(0).Complains("it now passes")
+
 	b.Run("test", "//uuid:stress_uuid_test_jitstress2", "--test_filter=Nothing", "--test_output=errors").Exits(3).Prints("nothing ran under jitstress2")
 }
 
@@ -96,8 +102,9 @@ func ownTests(t *testing.T, b *harness.Bazel) {
 		t.Fatal(err)
 	}
 	b.Write(harness.Files{"own/BUILD.bazel": text})
-	// It grows a huge slice, which can crash Go 1.26.8's runtime if that was compiled without inlining.
-	b.Write(policy(`tests: //own:all, cases: replay.TestLimits, when: {mode: tailcall}, action: skip`))
+	// Growing a huge slice can crash Go 1.26.8's runtime if that was compiled without inlining. One test often does.
+	b.Write(policy(`tests: //own:all, cases: replay.TestLimits, when: {mode: tailcall}, action: skip`,
+		`tests: //own:all, when: {mode: tailcall}, action: flaky, failure: {matches: wbBufFlush}`))
 	r, passed := gate(b, "//own:all", "--nocheck_visibility").Exits(0), map[string]bool{}
 	for _, c := range r.Cells {
 		if c.Outcome == "pass" && c.Executed == "native" {

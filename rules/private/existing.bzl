@@ -63,15 +63,15 @@ def _stressed_test_impl(ctx):
     original = ctx.attr.test[0] if type(ctx.attr.test) == "list" else ctx.attr.test
     test = _checked_test(ctx, original, toolchain.kind)
     offered, emulators = _libraries(ctx, workspace.definitions), emulators_for(ctx, ctx.attr.config)
-    policy = []
+    policy, others = [], [original.label] + [ctx.label.same_package_label(name) for name in ctx.attr.suites]
     if not ctx.attr._no_policy[FlagInfo].value:
-        labels = [ctx.label, original.label] + [ctx.label.same_package_label(name) for name in ctx.attr.suites]
-        policy = [slice_policy(ctx, labels = labels, cases = [], config = ctx.attr.config)]
+        policy = [slice_policy(ctx, labels = [ctx.label] + others, cases = [], config = ctx.attr.config)]
     spec = toolchain_spec(toolchain, offered, runfiles_path) | emulators_spec(emulators, runfiles_path) | definitions_spec(workspace.definitions, runfiles_path) | {
         "actions": _actions(original, toolchain),
         "config": ctx.attr.config,
         "crashes_only": ctx.attr.crashes_only,
         "env": test.environment.environment,
+        "labels": [str(label) for label in others],
         "policy": policy[0].short_path if policy else "",
         "route": ctx.attr.route,
         "seconds": test.seconds // max(min(ctx.attr.shard_count, test.shards), 1),
@@ -173,7 +173,7 @@ def stress_matrix(*, name, tests, compiler = "go", configs = ["default"], route 
                 platform = str(native.package_relative_label(build["platform"])) if "platform" in build else "",
                 route = chosen,
                 seed = seed,
-                suites = [own, name],
+                suites = [name, own],
                 tags = tags + [TAG, _MATRIX],
                 test = test,
                 timeout = timeout,

@@ -1,7 +1,7 @@
 """The test of one configuration, and the macro that makes one for each."""
 
 load(":cases.bzl", "CasesInfo", "SETTINGS", "cases_spec", "common_spec")
-load(":compiler.bzl", "CompilerInfo", "EMULATORS", "emulators_for", "emulators_spec", "shared_libraries", "toolchain_spec")
+load(":compiler.bzl", "CompilerInfo", "EMULATORS", "emulators_for", "emulators_spec", "toolchain_spec")
 load(":flag.bzl", "FlagInfo", "NO_POLICY", "no_policy_flag")
 load(":policy.bzl", "TAG", "slice_policy")
 load(":spec.bzl", "POLICY_TOOL", "runfiles_path", "test_providers")
@@ -10,11 +10,6 @@ load(":workspace.bzl", "WorkspaceInfo")
 visibility("//rules/...")
 
 CollectionInfo = provider("A recording.", fields = {"names": "The names of its contexts, or None if only the recording knows them."})
-
-def _replay_libraries(compiler, config):
-    # Only a JIT's replay runs programs, and its witnesses have to be compiled.
-    info = compiler[CompilerInfo]
-    return shared_libraries(info, config) if info.toolchain.kind == "dotnet" else []
 
 def _stressgate_test_impl(ctx):
     workspace = ctx.attr._workspace[WorkspaceInfo]
@@ -33,16 +28,14 @@ def _stressgate_test_impl(ctx):
     files = list(workspace.definitions)
     tools = [toolchain.run_files]
     if ctx.attr.collection:
-        offered = _replay_libraries(ctx.attr.compiler, config)
-        files += offered
+        offered = []
         names = ctx.attr.collection[CollectionInfo].names if CollectionInfo in ctx.attr.collection else None
         spec["collection"] = ctx.file.collection.short_path
         files.append(ctx.file.collection)
         if ctx.attr.base:
-            base, libraries = ctx.attr.base[CompilerInfo].toolchain, _replay_libraries(ctx.attr.base, config)
-            spec |= {"base": toolchain_spec(base, libraries, runfiles_path), "size_budget": ctx.attr.size_budget}
+            base = ctx.attr.base[CompilerInfo].toolchain
+            spec |= {"base": toolchain_spec(base, [], runfiles_path), "size_budget": ctx.attr.size_budget}
             tools.append(base.run_files)
-            files += libraries
     else:
         cases = ctx.attr.cases[CasesInfo]
         names, offered = cases.names, cases.offered[config]

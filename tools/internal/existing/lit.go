@@ -28,8 +28,6 @@ import (
 // litSeparator comes between the suite and the path in a lit test's name.
 const litSeparator = " :: "
 
-var globToPython = strings.NewReplacer(`/\*\*/`, `/(?:.*/)?`, `\*\*`, `.*`, `\*`, `[^/]*`)
-
 // aroundLit runs the harness with options for any lit in it. lit ignores XML_OUTPUT_FILE, and
 // drops the variables that it does not know, but it reads LIT_OPTS.
 func (h *harness) aroundLit(run func(env []string) (ordinary.Ending, error)) (ordinary.Ending, error) {
@@ -63,7 +61,7 @@ func (h *harness) aroundLit(run func(env []string) (ordinary.Ending, error)) (or
 	}) {
 		for i := 0; i < len(r.Cases) && (policy.Rules{r}).Skips() != nil; i++ {
 			skipped = append(skipped, junit.Case{Name: string(r.Cases[i]), Skipped: &junit.Message{}})
-			patterns = append(patterns, "^"+globToPython.Replace(regexp.QuoteMeta(string(r.Cases[i])))+"$")
+			patterns = append(patterns, r.Cases[i].Regexp())
 		}
 	}
 	if patterns != nil {

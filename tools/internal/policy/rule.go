@@ -60,16 +60,21 @@ func (g Glob) Matches(name string) bool {
 	}
 	pattern, ok := globPatterns.Load(g)
 	if !ok {
-		// The slash in front lets a leading **/ stand for no directory, as /**/ does.
-		wildcards := strings.NewReplacer(`/\*\*/`, `/(?:.*/)?`, `\*\*`, `.*`, `\*`, `[^/]*`)
-		text := "/" + strings.ToValidUTF8(string(g), "\ufffd")
-		for strings.Contains(text, "/**/**/") {
-			text = strings.ReplaceAll(text, "/**/**/", "/**/")
-		}
-		text = wildcards.Replace(regexp.QuoteMeta(text))
-		pattern, _ = globPatterns.LoadOrStore(g, regexp.MustCompile("(?s)^"+text+"$"))
+		pattern, _ = globPatterns.LoadOrStore(g, regexp.MustCompile("(?s)"+g.Regexp()))
 	}
-	return pattern.(*regexp.Regexp).MatchString("/" + name)
+	return pattern.(*regexp.Regexp).MatchString(name)
+}
+
+var wildcards = strings.NewReplacer(`/\*\*/`, `/(?:.*/)?`, `\*\*`, `.*`, `\*`, `[^/]*`)
+
+// Regexp returns the glob as an anchored regular expression, which Python reads too.
+func (g Glob) Regexp() string {
+	// The slash in front lets a leading **/ stand for no directory, as /**/ does.
+	text := "/" + strings.ToValidUTF8(string(g), "\ufffd")
+	for strings.Contains(text, "/**/**/") {
+		text = strings.ReplaceAll(text, "/**/**/", "/**/")
+	}
+	return "^" + wildcards.Replace(regexp.QuoteMeta(text))[1:] + "$"
 }
 
 // Signature describes a failure.

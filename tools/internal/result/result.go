@@ -98,6 +98,8 @@ type Cell struct {
 	Verdict Verdict `json:"verdict"`
 	// Entry is the id of the policy entry that decided the verdict.
 	Entry string `json:"entry,omitempty"`
+	// Labels is for a test of stress_matrix: its original, its outer suite and its inner one.
+	Labels []string `json:"labels,omitempty"`
 	// Awaits lists the entries that expect some cell of this target to fail, when this one did not.
 	Awaits    []string `json:"awaits,omitempty"`
 	Attempts  int      `json:"attempts,omitempty"`
@@ -110,3 +112,6 @@ func (c Cell) Ran() bool { return c.Outcome != NotRun }
 
 // AnyRan reports whether some cell was observed.
 func AnyRan(cells []Cell) bool { return slices.ContainsFunc(cells, Cell.Ran) }
+
+// Ordinary reports whether the cell is of a test that was not written for stressgate, so that its case is no source file.
+func (c *Cell) Ordinary() bool { return c.Config == "" || c.Labels != nil }

@@ -2,6 +2,7 @@
 package bep
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -70,19 +71,24 @@ func (b *Build) Values(name string) []string {
 	return values
 }
 
+// filterFlag matches the flags with which Go, GoogleTest, pytest and lit leave cases out or excuse them.
+const filterFlag = `--?(test\.run|test\.skip|gtest_filter|test_filter|k|deselect|filter|filter-out|xfail|max-tests|run-shard)(=|\s|$)`
+
+var (
+	filterArgument = regexp.MustCompile(`^` + filterFlag)
+	// A variable with no value is inherited, and so could hold anything.
+	filterVariable = regexp.MustCompile(`^(TESTBRIDGE_TEST_ONLY|GTEST_FILTER|LIT_(FILTER|FILTER_OUT|XFAIL|RUN_SHARD))(=|$)|` +
+		`^(LIT_OPTS|PYTEST_ADDOPTS)($|=(.*[\s'"])?` + filterFlag + `)`)
+)
+
 // Filter returns the option that makes tests run only some of their cases, or "".
 func (b *Build) Filter() string {
 	if filters := b.Values("test_filter"); filters != nil && filters[len(filters)-1] != "" {
 		return "--test_filter"
 	}
-	for option, names := range map[string][]string{
-		"test_env": {"TESTBRIDGE_TEST_ONLY", "GTEST_FILTER"},
-		"test_arg": {"test.run", "test.skip", "gtest_filter", "test_filter", "k", "deselect"},
-	} {
-		for _, value := range b.Values(option) {
-			if name, _, _ := strings.Cut(value, "="); slices.Contains(names, strings.TrimLeft(name, "-")) && (option == "test_env" || name[0] == '-') {
-				return "--" + option + "=" + value
-			}
+	for option, filter := range map[string]*regexp.Regexp{"test_env": filterVariable, "test_arg": filterArgument} {
+		if i := slices.IndexFunc(b.Values(option), filter.MatchString); i >= 0 {
+			return "--" + option + "=" + b.Values(option)[i]
 		}
 	}
 	return ""

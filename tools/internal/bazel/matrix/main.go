@@ -31,6 +31,8 @@ type spec struct {
 	existing.Setting
 	Test ordinary.Spec     `json:"test"`
 	Env  map[string]string `json:"env"`
+	// Labels are the others by which an entry may name the test.
+	Labels []string `json:"labels"`
 	// Seconds is the original's time-out.
 	Seconds int `json:"seconds"`
 	// Route is go_test, cc_test or harness.
@@ -70,6 +72,12 @@ func run(args []string) int {
 	t, err := testenv.Begin()
 	if err = errors.Join(err, result.ReadJSON(path, &s), os.Unsetenv(specVariable)); err == nil {
 		report, err = s.test(ctx, t, args)
+	}
+	for i, other := range s.Labels {
+		s.Labels[i] = label.Canonical(other)
+	}
+	for i := 0; report != nil && i < len(report.Cells); i++ {
+		report.Cells[i].Labels = s.Labels
 	}
 	return testenv.End(label.Canonical(s.Test.Label), report, err)
 }

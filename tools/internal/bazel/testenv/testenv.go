@@ -176,7 +176,7 @@ func writeOutputs(r *result.Report) error {
 	}
 	err := result.WriteJSON(filepath.Join(dir, "results.json"), r)
 	for _, c := range r.Cells {
-		if c.Config == "" { // An ordinary test's output is in its log, and its cases' names are not paths.
+		if c.Ordinary() { // An ordinary test's output is in its log, and its cases' names are not paths.
 			continue
 		}
 		for suffix, text := range map[string]string{".actual": c.Output, ".expected": c.Expected} {

@@ -95,7 +95,7 @@ func (s *spec) load(ctx context.Context, store compiler.Store) (*work, error) {
 	if s.Base.Compiler != s.Compiler {
 		return nil, s.mistake(fmt.Errorf("the compiler is %s and the base is %s; give two of one kind", s.Compiler, s.Base.Compiler))
 	}
-	w.base, err = s.open(ctx, kind, *s.Base, compiler.Store{Offered: s.Base.Offered})
+	w.base, err = s.open(ctx, kind, *s.Base, compiler.Store{})
 	return &w, err
 }
 

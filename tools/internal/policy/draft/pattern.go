@@ -70,13 +70,16 @@ func pattern(o result.Observation) *regexp.Regexp {
 	return re
 }
 
+// vague reports whether a line has only what is left open in a pattern, which would then match any failure.
+func vague(line string) bool { return strings.TrimSpace(anyVolatile.ReplaceAllString(line, "")) == "" }
+
 // pick chooses the line that says most about a failure.
 func pick(o result.Observation) string {
 	lines := strings.Split(o.Output, "\n")
 	if o.Outcome == result.WrongOutput && o.Expected != "" {
 		expected := strings.Split(o.Expected, "\n")
 		for i, line := range lines {
-			if strings.TrimSpace(line) != "" && (i >= len(expected) || line != expected[i]) {
+			if !vague(line) && (i >= len(expected) || line != expected[i]) {
 				return strings.Trim(line, " \t\r")
 			}
 		}
@@ -85,7 +88,7 @@ func pick(o result.Observation) string {
 		lines[i] = strings.Trim(line, " \t\r")
 	}
 	lines = slices.DeleteFunc(lines, func(line string) bool {
-		return boilerplate.MatchString(line) || strings.HasSuffix(line, " bytes left out]")
+		return boilerplate.MatchString(line) || vague(line) || strings.HasSuffix(line, " bytes left out]")
 	})
 	for _, re := range telling {
 		if i := slices.IndexFunc(lines, re.MatchString); i >= 0 {

@@ -32,10 +32,13 @@ func CellFacts(c *result.Cell, catalog *config.Catalog) policy.Facts {
 	return facts
 }
 
-// CellLabels returns a cell's target and then its suite, or nothing for a run outside Bazel.
+// CellLabels returns a cell's target, and last its nearest suite, or nothing for a run outside Bazel.
 func CellLabels(c *result.Cell) []string {
 	if c.Target == "" {
 		return nil
+	}
+	if c.Labels != nil {
+		return append([]string{c.Target}, c.Labels...)
 	}
 	if suite, ok := strings.CutSuffix(c.Target, "_"+c.Config); ok && c.Config != "" {
 		return []string{c.Target, suite}
@@ -47,7 +50,7 @@ func CellLabels(c *result.Cell) []string {
 // without its class, which may end at any dot.
 func CellNames(c *result.Cell) []string {
 	names := []string{c.Case}
-	for rest, more := c.Case, c.Config == ""; more; {
+	for rest, more := c.Case, c.Ordinary(); more; {
 		if _, rest, more = strings.Cut(rest, "."); more {
 			names = append(names, rest)
 		}

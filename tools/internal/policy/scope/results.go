@@ -65,7 +65,6 @@ func (r *Results) At(p Place) []*Seen {
 		cells = append(cells, r.byName[name]...)
 	}
 	return slices.DeleteFunc(cells, func(c *Seen) bool {
-		ordinary := c.Config == ""
-		return !rule.NamesTarget(CellLabels(c.Cell)) || ordinary && p.Test == ""
+		return !rule.NamesTarget(CellLabels(c.Cell)) || c.Ordinary() && p.Test == ""
 	})
 }
