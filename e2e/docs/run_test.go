@@ -70,7 +70,7 @@ func load(w *harness.Bazel, pkg, text string) {
 		w.Write(harness.Files{"MODULE.bazel": kept + own + `use_repo(stressgate, "stressgate_compilers", "stressgate_workspace")` + "\n"})
 		w.Run("query", "@stressgate_compilers//:all").Exits(0)
 	case strings.Contains(text, "with_policy("):
-		w.Write(harness.Files{pkg + "/shown.bzl": strings.Replace(text, "with_policy(_", "with_policy(None) # _", 1), pkg + "/BUILD": `load(":shown.bzl", "my_test")` + "\nfilegroup(name = 'f')"})
+		w.Write(harness.Files{pkg + "/shown.bzl": strings.Replace(text, "with_policy(_my_test)", "with_policy(None)", 1), pkg + "/BUILD": `load(":shown.bzl", "my_test")` + "\nfilegroup(name = 'f')"})
 		w.Run("query", pkg+":all").Exits(0)
 	default:
 		if !strings.Contains(text, "defs.bzl") {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -23,6 +22,7 @@ import (
 	"stressgate/tools/internal/console"
 	"stressgate/tools/internal/existing"
 	"stressgate/tools/internal/fileio"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/proc"
 	"stressgate/tools/internal/result"
 	"stressgate/tools/internal/runner"
@@ -81,7 +81,7 @@ reach the compiler under the configuration, or the result is inert. Its own outp
 	return cmd
 }
 
-var llvmCommand = regexp.MustCompile(`^((llvm-)?lit(\.py)?|g?make|cmake|ctest|ninja|meson|cc|c\+\+|clang(\+\+)?|llc|opt)(-\d+)?$`)
+var llvmCommand = lazy.Regexp(`^((llvm-)?lit(\.py)?|g?make|cmake|ctest|ninja|meson|cc|c\+\+|clang(\+\+)?|llc|opt)(-\d+)?$`)
 
 // kind finds the compiler that a command is meant for. Its first word may be an interpreter.
 func (x *execution) kind(command []string) (all.Kind, error) {
@@ -91,7 +91,7 @@ func (x *execution) kind(command []string) (all.Kind, error) {
 		case name != "":
 		case word == golang.Name || word == dotnet.Name:
 			name = word
-		case llvmCommand.MatchString(word):
+		case llvmCommand().MatchString(word):
 			name = llvm.Name
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -23,6 +22,7 @@ import (
 	"stressgate/tools/internal/compiler/golang"
 	"stressgate/tools/internal/compiler/llvm"
 	"stressgate/tools/internal/config"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/proc"
 	"stressgate/tools/internal/replay"
 )
@@ -38,7 +38,7 @@ const (
 	errorsName = "errors"
 )
 
-var hookDir = regexp.MustCompile(`/hooks/[0-9a-f]{16}$`)
+var hookDir = lazy.Regexp(`/hooks/[0-9a-f]{16}$`)
 
 // hook writes a script that runs a tool and records it. A build system may remember the script's
 // path, so it is kept in the cache, and with no recording under way it only runs the tool.
@@ -178,7 +178,7 @@ func (a *app) recordStep(ctx context.Context, kind string, command []string) err
 // clangStep returns how clang failed, or else how recording it did.
 func (a *app) clangStep(ctx context.Context, command []string, spool replay.Spool, log string) (toolErr, err error) {
 	// A wrapper such as ccache looks for the real clang on PATH, and must not find a hook again.
-	path := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), hookDir.MatchString)
+	path := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), hookDir().MatchString)
 	toolErr = runAttached(ctx, command, append(llvm.LogEnv(log), "PATH="+strings.Join(path, string(filepath.ListSeparator))), a.stdout)
 	text, _ := os.ReadFile(log) // There is none if it ran nothing.
 	here, err := os.Getwd()

@@ -25,6 +25,7 @@ import (
 	"stressgate/tools/internal/config"
 	"stressgate/tools/internal/console"
 	"stressgate/tools/internal/fileio"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/policy"
 	"stressgate/tools/internal/replay"
 	"stressgate/tools/internal/result"
@@ -212,7 +213,7 @@ func (t *triageRun) findSubject(w *workspace, args []string) (kind all.Kind, _ i
 	return kind, collection, err
 }
 
-var unsafeInName = regexp.MustCompile(`[^\w.+]+`)
+var unsafeInName = lazy.Regexp(`[^\w.+]+`)
 
 // chooseDir refuses an output directory that exists. The default one is numbered until it is new.
 func (t *triageRun) chooseDir(subject string) error {
@@ -222,7 +223,7 @@ func (t *triageRun) chooseDir(subject string) error {
 		}
 		return prepareOutput(t.Dir)
 	}
-	stem := strings.Trim(unsafeInName.ReplaceAllString(strings.TrimSuffix(path.Base(subject), path.Ext(subject)), "-"), "-.")
+	stem := strings.Trim(unsafeInName().ReplaceAllString(strings.TrimSuffix(path.Base(subject), path.Ext(subject)), "-"), "-.")
 	stem = cmp.Or(stem[:min(len(stem), 60)], "case") + "-" + t.command
 	t.Dir = stem
 	for n := 2; fileio.Exists(t.Dir); n++ {

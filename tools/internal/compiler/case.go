@@ -8,11 +8,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/proc"
 	"stressgate/tools/internal/yamlfile"
 )
@@ -133,7 +133,7 @@ func (l loader) load(name string) *Case {
 	return c
 }
 
-var includeLine = regexp.MustCompile(`(?m)^\x{feff}?[ \t]*#[ \t]*include[ \t]*(["<])([^">/\n][^">\n]*)[">]`)
+var includeLine = lazy.Regexp(`(?m)^\x{feff}?[ \t]*#[ \t]*include[ \t]*(["<])([^">/\n][^">\n]*)[">]`)
 
 // includes adds the files that one file includes, and those that they do. One that is not found
 // may be behind an #if, or be the compiler's own.
@@ -141,7 +141,7 @@ func (l loader) includes(c *Case, name string, data []byte, seen map[string]bool
 	if !bytes.Contains(data, []byte("include")) {
 		return
 	}
-	for _, m := range includeLine.FindAllSubmatch(data, -1) {
+	for _, m := range includeLine().FindAllSubmatch(data, -1) {
 		dirs := c.includeDirs
 		if m[1][0] == '"' {
 			dirs = append([]string{path.Dir(name)}, dirs...)

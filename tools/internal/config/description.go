@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/result"
 	"stressgate/tools/internal/yamlfile"
 )
@@ -91,7 +92,7 @@ func (cat *Catalog) ReplayedBy(file string) (names []string) {
 }
 
 // Placeholder finds a {name} in a command's word.
-var Placeholder = regexp.MustCompile(`\{[\w-]+\}`)
+var Placeholder = lazy.Regexp(`\{[\w-]+\}`)
 
 // commandPlaceholders lists what each command may mention, besides the tools. The plural ones
 // stand for any number of words.
@@ -176,7 +177,7 @@ func (d *Description) readCommand(p yamlfile.Pair) {
 			own = strings.Fields(own[0])
 		}
 		for _, word := range own {
-			for _, mark := range Placeholder.FindAllString(word, -1) {
+			for _, mark := range Placeholder().FindAllString(word, -1) {
 				key := strings.Trim(mark, "{}")
 				if _, tool := d.Tools[key]; !tool && !slices.Contains(allowed, key) {
 					item.Check(yamlfile.Unknown("placeholder", key, slices.AppendSeq(slices.Clone(allowed), maps.Keys(d.Tools))))

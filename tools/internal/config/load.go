@@ -5,10 +5,10 @@ import (
 	"io/fs"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 
 	"stressgate/platforms"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/yamlfile"
 )
 
@@ -63,13 +63,13 @@ func Load(userPath string) (*Catalog, error) {
 	return cat, errs.Err()
 }
 
-var validName = regexp.MustCompile(`^[a-zA-Z0-9][\w.-]*$`)
+var validName = lazy.Regexp(`^[a-zA-Z0-9][\w.-]*$`)
 
 func newName[T any](key yamlfile.Node, what string, taken map[string]T) string {
 	name := key.Text()
 	if _, ok := taken[name]; ok || name == "all" {
 		key.Errorf("%s %q is already defined; choose another name", what, name)
-	} else if !validName.MatchString(name) {
+	} else if !validName().MatchString(name) {
 		key.Errorf("%q cannot name a %s; use letters, digits, - and _", name, what)
 	}
 	return name

@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -16,6 +15,7 @@ import (
 	"stressgate/tools/internal/bazel/ordinary"
 	"stressgate/tools/internal/bazel/testcase"
 	"stressgate/tools/internal/compiler"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/policy"
 	"stressgate/tools/internal/result"
 )
@@ -240,7 +240,7 @@ func (h *harness) howRun(o *result.Observation, traces []compiler.Trace) {
 }
 
 // goTestName matches the globs that may be meant for a Go test.
-var goTestName = regexp.MustCompile(`^([^/]*\.)?(Test|Example|Fuzz|\*)[^./]*(/|$)`)
+var goTestName = lazy.Regexp(`^([^/]*\.)?(Test|Example|Fuzz|\*)[^./]*(/|$)`)
 
 // only keeps, of each rule's globs, those that fit. Outside Bazel a test is given the whole policy.
 func only(rules policy.Rules, fits func(policy.Glob) bool) (kept policy.Rules) {

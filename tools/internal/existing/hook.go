@@ -227,7 +227,7 @@ func (c *call) runProgram(ctx context.Context, inspector compiler.Inspector, spe
 		Policy: spec.Policy, NoPolicy: spec.NoPolicy, Stress: &spec.Stress, Reproduce: func(_ result.Cell, filter string) string { return filter },
 	}
 	t.Declared = t.Args // The harness chose them.
-	t.Policy.Rules = only(t.Policy.Rules, func(g policy.Glob) bool { return goTestName.MatchString(string(g)) || g.Matches(t.Name) })
+	t.Policy.Rules = only(t.Policy.Rules, func(g policy.Glob) bool { return goTestName().MatchString(string(g)) || g.Matches(t.Name) })
 	if filter := os.Getenv(ordinary.FilterVariable); filter != "" {
 		t.Args = append(t.Args, "-test.run="+filter)
 	}

@@ -9,7 +9,6 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,6 +19,7 @@ import (
 	"stressgate/tools/internal/compiler"
 	"stressgate/tools/internal/compiler/llvm"
 	"stressgate/tools/internal/junit"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/policy"
 	"stressgate/tools/internal/proc"
 	"stressgate/tools/internal/result"
@@ -85,7 +85,7 @@ func readToNUL(r io.Reader) []byte {
 }
 
 // litTemporary is where %t points for a test.
-var litTemporary = regexp.MustCompile(`/Output/([^/]+?)\.tmp.*`)
+var litTemporary = lazy.Regexp(`/Output/([^/]+?)\.tmp.*`)
 
 // attribute gives each trace to the tests whose file or temporary files it used, by their paths
 // in their suites. Those that fit no test are under "".
@@ -94,7 +94,7 @@ func attribute(traces []compiler.Trace, paths map[string]bool) map[string][]comp
 	for _, t := range traces {
 		owners := map[string]bool{}
 		for _, file := range t.Files {
-			for rest, more := litTemporary.ReplaceAllString(file, "/$1"), true; more; {
+			for rest, more := litTemporary().ReplaceAllString(file, "/$1"), true; more; {
 				if _, rest, more = strings.Cut(rest, "/"); paths[rest] {
 					owners[rest], more = true, false
 				}
@@ -172,7 +172,7 @@ func uncounted(why string) result.Observation {
 
 // litExit finds how a test ended, and how each of its commands did. A pipeline's status is only
 // that of its last command to fail.
-var litExit = regexp.MustCompile(`(?m)(?:^Exit Code:|error: command failed with exit status:) (\S+)$`)
+var litExit = lazy.Regexp(`(?m)(?:^Exit Code:|error: command failed with exit status:) (\S+)$`)
 
 // mismatchExits are how FileCheck, grep and diff report a difference, and how a command ends whose
 // reader has left early. They report empty input or a bad pattern with 2.
@@ -181,9 +181,9 @@ var mismatchExits = []string{"1", strconv.Itoa(-int(syscall.SIGPIPE)), strconv.I
 var (
 	// litEcho matches what lit prints of a test's own commands, in each release and with either shell.
 	// It is there however the test fails, so no entry should match it.
-	litEcho = regexp.MustCompile(`(?m)^(Script:\n--\n(?s:.*?)^--|# RUN: at line \d+\n.*|(# executed command:|RUN: at line \d+:|\+) .*|\$ ".*|Command Output \(\w+\):\n--)\n|^# \| `)
+	litEcho = lazy.Regexp(`(?m)^(Script:\n--\n(?s:.*?)^--|# RUN: at line \d+\n.*|(# executed command:|RUN: at line \d+:|\+) .*|\$ ".*|Command Output \(\w+\):\n--)\n|^# \| `)
 	// litCommand finds the start of each RUN line.
-	litCommand = regexp.MustCompile(`RUN: at line (\d+)`)
+	litCommand = lazy.Regexp(`RUN: at line (\d+)`)
 )
 
 // reviewLitFailure gives a test that failed its outcome, and reports whether that does not count.
@@ -191,13 +191,13 @@ var (
 func (h *harness) reviewLitFailure(o *result.Observation, failure *junit.Message, traces []compiler.Trace) bool {
 	ordinaryExit := failure == nil || failure.Type == "XPASS"
 	if failure != nil && failure.Type == "FAIL" {
-		exits := litExit.FindAllStringSubmatch(failure.Text, -1)
+		exits := litExit().FindAllStringSubmatch(failure.Text, -1)
 		ordinaryExit = exits != nil && !slices.ContainsFunc(exits, func(m []string) bool { return !slices.Contains(mismatchExits, m[1]) })
 	}
-	if begun := litCommand.FindAllStringSubmatch(o.Output, -1); begun != nil {
+	if begun := litCommand().FindAllStringSubmatch(o.Output, -1); begun != nil {
 		o.Detail = "its RUN at line " + begun[len(begun)-1][1] + " failed"
 	}
-	o.Output = litEcho.ReplaceAllString(o.Output, "")
+	o.Output = litEcho().ReplaceAllString(o.Output, "")
 	blame := slices.IndexFunc(traces, crashed)
 	if blame < 0 && failure != nil {
 		blame = slices.IndexFunc(traces, func(t compiler.Trace) bool { return t.Failure != nil })

@@ -2,11 +2,11 @@ package gate
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"stressgate/tools/internal/label"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/policy"
 	"stressgate/tools/internal/policy/diff"
 	"stressgate/tools/internal/yamlfile"
@@ -19,7 +19,7 @@ type Affected struct {
 }
 
 // oneLabel is looser than a policy's labels, since the list has source files with any name.
-var oneLabel = regexp.MustCompile(`^(@@?[\w.~+-]*)?//[^:]*(:[^:]+)?$`)
+var oneLabel = lazy.Regexp(`^(@@?[\w.~+-]*)?//[^:]*(:[^:]+)?$`)
 
 // ReadAffected reads a list with one label or pattern on each line. What it cannot understand is an
 // error, since leaving it out would excuse a check.
@@ -33,7 +33,7 @@ func ReadAffected(name string, data []byte) (*Affected, error) {
 		}
 		pattern, err := label.ParsePattern(strings.TrimSuffix(strings.TrimSuffix(line, ":*"), ":all-targets"))
 		switch {
-		case !oneLabel.MatchString(line) || strings.Count(line, "//") > 1 || err != nil && (!strings.Contains(line, ":") || decorated.MatchString(line)):
+		case !oneLabel().MatchString(line) || strings.Count(line, "//") > 1 || err != nil && (!strings.Contains(line, ":") || decorated().MatchString(line)):
 			errs.Add(yamlfile.Pos{File: name, Line: i + 1}, "%.80q is not one label; write one on each line, as //package:name, in UTF-8", line)
 			return nil, errs.Err()
 		case err != nil:
@@ -49,7 +49,7 @@ func ReadAffected(name string, data []byte) (*Affected, error) {
 }
 
 // decorated matches a label with something after it, such as cquery's configuration or a table's column.
-var decorated = regexp.MustCompile(`[\t,"]$|\t| \(\w+\)$| [0-9a-f]{32,}$`)
+var decorated = lazy.Regexp(`[\t,"]$|\t| \(\w+\)$| [0-9a-f]{32,}$`)
 
 func (a *Affected) add(pattern label.Pattern) {
 	if pattern.Exact() {

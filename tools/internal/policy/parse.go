@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"stressgate/tools/internal/config"
 	"stressgate/tools/internal/label"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/result"
 	"stressgate/tools/internal/yamlfile"
 )
@@ -53,7 +53,7 @@ func (p *parser) variables(node yamlfile.Node) {
 	for _, pair := range node.Pairs() {
 		name := pair.Key.Text()
 		// Several files may add values to one variable, as two imports do.
-		if p.vocabulary[name] != nil && p.Variables[name] == nil || name == "not" || !validID.MatchString(name) {
+		if p.vocabulary[name] != nil && p.Variables[name] == nil || name == "not" || !validID().MatchString(name) {
 			pair.Key.Errorf("%q is already a key of \"when\", or is not a word; choose another name", name)
 			continue
 		}
@@ -120,7 +120,7 @@ func (p *parser) unsupported(node yamlfile.Node, e *Entry, fields yamlfile.Field
 	return has
 }
 
-var validID = regexp.MustCompile(`^\w[\w.-]*$`)
+var validID = lazy.Regexp(`^\w[\w.-]*$`)
 
 func (p *parser) knownIssue(node yamlfile.Node, e *Entry, fields yamlfile.Fields) map[string]bool {
 	e.Action = ExpectFailure
@@ -130,7 +130,7 @@ func (p *parser) knownIssue(node yamlfile.Node, e *Entry, fields yamlfile.Fields
 		case e.ID == "":
 		case first != nil:
 			n.Errorf("id %q is already used at %s; give each entry its own", e.ID, first.Pos)
-		case !validID.MatchString(e.ID) || e.ID == UnsupportedID:
+		case !validID().MatchString(e.ID) || e.ID == UnsupportedID:
 			n.Errorf("%q cannot be an id; use letters, digits, - and _, as in go-stale-pointer", e.ID)
 		default:
 			p.byID[e.ID] = e
@@ -256,7 +256,7 @@ func ParseIssue(text string) (string, error) {
 	return text, nil
 }
 
-var dayOrMonthFirst = regexp.MustCompile(`^\d\d?[-/.]\d\d?[-/.]\d{2,4}$`)
+var dayOrMonthFirst = lazy.Regexp(`^\d\d?[-/.]\d\d?[-/.]\d{2,4}$`)
 
 // ParseDate reads a day in UTC.
 func ParseDate(text string) (time.Time, error) {
@@ -266,7 +266,7 @@ func ParseDate(text string) (time.Time, error) {
 			return day, nil
 		}
 	}
-	if dayOrMonthFirst.MatchString(text) {
+	if dayOrMonthFirst().MatchString(text) {
 		return time.Time{}, fmt.Errorf("date %q is ambiguous, since day and month could be either way round; write YYYY-MM-DD", text)
 	}
 	return time.Time{}, fmt.Errorf("%q is not a date; write a day of the calendar as YYYY-MM-DD", text)

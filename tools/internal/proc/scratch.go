@@ -6,9 +6,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
-	"sync"
 	"syscall"
+
+	"stressgate/tools/internal/lazy"
 )
 
 // MaxScratch is the most that an untrusted process may keep in its scratch directory.
@@ -62,8 +62,8 @@ func RemoveAll(dir string) error {
 }
 
 var (
-	scratchPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`/` + scratchPrefix + `\d+(/|$)`) })
-	noSpace     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(: |-- ')no space left on device`) })
+	scratchPath = lazy.Regexp(`/` + scratchPrefix + `\d+(/|$)`)
+	noSpace     = lazy.Regexp(`(?i)(: |-- ')no space left on device`)
 )
 
 // isScratch tells a directory of ours from one of the user's.

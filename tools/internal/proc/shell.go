@@ -1,17 +1,18 @@
 package proc
 
 import (
-	"regexp"
 	"strings"
+
+	"stressgate/tools/internal/lazy"
 )
 
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+var plainWord = lazy.Regexp(`^[\w@%+=:,./-]+$`)
 
 // ShellLine returns a command as a POSIX shell would need it typed.
 func ShellLine(args ...string) string {
 	words := make([]string, len(args))
 	for i, arg := range args {
-		if words[i] = arg; !plainWord.MatchString(arg) {
+		if words[i] = arg; !plainWord().MatchString(arg) {
 			words[i] = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"stressgate/tools/internal/compiler"
 	"stressgate/tools/internal/config"
 	"stressgate/tools/internal/console"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/result"
 	"stressgate/tools/internal/runner"
 )
@@ -25,14 +25,14 @@ type Budget struct {
 	percent bool
 }
 
-var budgetPattern = regexp.MustCompile(`^(?:(\d+)|(\d*\.?\d+) ?%)$`)
+var budgetPattern = lazy.Regexp(`^(?:(\d+)|(\d*\.?\d+) ?%)$`)
 
 // ParseBudget reads a number of bytes, or a percentage.
 func ParseBudget(text string) (Budget, error) {
 	if text == "" {
 		return Budget{}, nil
 	}
-	m := budgetPattern.FindStringSubmatch(text)
+	m := budgetPattern().FindStringSubmatch(text)
 	if m == nil {
 		return Budget{}, fmt.Errorf("the size budget %q is neither a number of bytes nor a percentage; write it as 64 or 0.5%%", text)
 	}

@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"io"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"stressgate/tools/internal/console"
 	"stressgate/tools/internal/gate"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/yamlfile"
 )
 
@@ -47,12 +47,12 @@ func (r *Report) Faults() []gate.Annotation {
 	return list
 }
 
-var mistake = regexp.MustCompile(`(?m)^(.+?\.(?i:ya?ml)):(\d+)(?::\d+)?: (.+)$`)
+var mistake = lazy.Regexp(`(?m)^(.+?\.(?i:ya?ml)):(\d+)(?::\d+)?: (.+)$`)
 
 // Mistakes finds the lines of an error that point into a YAML file.
 func Mistakes(err error) []gate.Annotation {
 	var list []gate.Annotation
-	for _, m := range mistake.FindAllStringSubmatch(err.Error(), -1) {
+	for _, m := range mistake().FindAllStringSubmatch(err.Error(), -1) {
 		line, _ := strconv.Atoi(m[2])
 		list = append(list, fault(m[1], line, m[3]))
 	}

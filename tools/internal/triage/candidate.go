@@ -5,11 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"stressgate/tools/internal/compiler"
 	"stressgate/tools/internal/compiler/llvm/guard"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/proc"
 	"stressgate/tools/internal/result"
 )
@@ -107,7 +107,7 @@ type verdict struct {
 const notTheFailure = "it does not show the failure"
 
 // address is how a program prints a pointer, which differs between builds that are all right.
-var address = regexp.MustCompile(`\b0x[[:xdigit:]]{6,}`)
+var address = lazy.Regexp(`\b0x[[:xdigit:]]{6,}`)
 
 // judge decides whether a program shows the same failure, for the same reason. The checks that
 // refuse most, and cost least, come first.
@@ -122,7 +122,7 @@ func (r *reduction) judge(ctx context.Context, program *compiler.Context) (verdi
 	if v.refused != "" || err != nil {
 		return v, err
 	}
-	if address.MatchString(v.want) && !r.printsAddress {
+	if address().MatchString(v.want) && !r.printsAddress {
 		return verdict{refused: "it prints an address", doubted: true}, nil
 	}
 	for _, c := range r.controls {

@@ -6,11 +6,11 @@ import (
 	"errors"
 	"os/exec"
 	"path"
-	"regexp"
 	"slices"
 
 	"stressgate/tools/internal/compiler/golang"
 	"stressgate/tools/internal/compiler/llvm"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/proc"
 )
 
@@ -51,12 +51,12 @@ func paired(data []byte) ([]byte, error) {
 	return data, nil
 }
 
-var irRemark = regexp.MustCompile(`(?m)^(;.*|source_filename = .*)\n| +; preds = .*`)
+var irRemark = lazy.Regexp(`(?m)^(;.*|source_filename = .*)\n| +; preds = .*`)
 
 // layOut returns a reduced file as a person would write it, or as it is.
 func (r *reduction) layOut(ctx context.Context, name string, data []byte) []byte {
 	if path.Ext(name) == ".ll" {
-		return append(bytes.TrimSpace(irRemark.ReplaceAll(data, nil)), '\n')
+		return append(bytes.TrimSpace(irRemark().ReplaceAll(data, nil)), '\n')
 	}
 	formatters := llvm.Programs(nil, "clang-format")
 	if onPath, err := exec.LookPath("clang-format"); err == nil {

@@ -41,7 +41,7 @@ type reduction struct {
 
 // newReduction checks that there is something to reduce, and the means to do it safely.
 func newReduction(ctx context.Context, s *session) (*reduction, error) {
-	r := &reduction{session: s, original: s.program, printsAddress: address.MatchString(s.want), slots: make(chan struct{}, s.Jobs), refusals: map[string]int{}}
+	r := &reduction{session: s, original: s.program, printsAddress: address().MatchString(s.want), slots: make(chan struct{}, s.Jobs), refusals: map[string]int{}}
 	main := s.program.Sources[0]
 	switch {
 	case s.sought.outcome == result.ReplayDiff:

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"stressgate/tools/internal/compiler"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/proc"
 	"stressgate/tools/internal/result"
 )
@@ -56,7 +57,7 @@ const preparedDir = "prepared"
 const link = "\x00link to "
 
 // ownDir is the directory that holds a build's own files among the case's. It gets a neutral name.
-var ownDir = regexp.MustCompile(`(^|[/=])\.stressgate(/|$)`)
+var ownDir = lazy.Regexp(`(^|[/=])\.stressgate(/|$)`)
 
 // quote spells words for the script.
 func (r *recorder) quote(words ...string) string {
@@ -68,7 +69,7 @@ func (r *recorder) quote(words ...string) string {
 		if r.Home != "" {
 			marked = home.ReplaceAllString(marked, "$1\x00TOOLCHAIN\x00$2")
 		}
-		for j, part := range strings.Split(ownDir.ReplaceAllString(marked, "$1.build$2"), "\x00") {
+		for j, part := range strings.Split(ownDir().ReplaceAllString(marked, "$1.build$2"), "\x00") {
 			if j%2 == 1 {
 				spelt[i] += `"$` + part + `"`
 			} else if part != "" || word == "" {

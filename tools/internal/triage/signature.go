@@ -1,9 +1,9 @@
 package triage
 
 import (
-	"regexp"
 	"strings"
 
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/result"
 )
 
@@ -20,11 +20,11 @@ type signature struct {
 
 var (
 	// complaint matches a line in which a compiler or a runtime says why it stopped.
-	complaint = regexp.MustCompile(`(?m)^(?:panic|fatal error): .*|^Unhandled exception\. [\w.]+|^Stack overflow|(?:Assertion|Assert failure|UNREACHABLE|LLVM ERROR|` +
+	complaint = lazy.Regexp(`(?m)^(?:panic|fatal error): .*|^Unhandled exception\. [\w.]+|^Stack overflow|(?:Assertion|Assert failure|UNREACHABLE|LLVM ERROR|` +
 		`internal compiler error|error in backend|Bad machine code|terminate called|during \w+ pass).*|Running pass ['"][^'"\n]*`)
-	rejection = regexp.MustCompile(`\berror( \w+)?: .*`)
+	rejection = lazy.Regexp(`\berror( \w+)?: .*`)
 	// incidental matches names, places and numbers.
-	incidental = regexp.MustCompile(`'[^'\n]*'|‘[^’\n]*’|[%@][\w.$]+|\S*/\S+|\b0x[[:xdigit:]]+|\d+`)
+	incidental = lazy.Regexp(`'[^'\n]*'|‘[^’\n]*’|[%@][\w.$]+|\S*/\S+|\b0x[[:xdigit:]]+|\d+`)
 )
 
 // maxComplaints keeps a flood of errors from having to be preserved whole.
@@ -33,7 +33,7 @@ const maxComplaints = 3
 func signatureOf(o result.Observation) signature {
 	s := signature{outcome: o.Outcome, atRun: o.Executed != result.NotExecuted, status: o.Status}
 	if !s.atRun {
-		s.step = incidental.ReplaceAllString(o.Detail, "_")
+		s.step = incidental().ReplaceAllString(o.Detail, "_")
 	}
 	if o.Outcome != result.Timeout && o.Outcome != result.WrongOutput {
 		s.message = message(o.Output, s.atRun)
@@ -42,20 +42,20 @@ func signatureOf(o result.Observation) signature {
 }
 
 func message(output string, atRun bool) string {
-	lines := complaint.FindAllString(output, maxComplaints)
+	lines := complaint().FindAllString(output, maxComplaints)
 	if lines == nil && !atRun {
-		lines = rejection.FindAllString(output, 1)
+		lines = rejection().FindAllString(output, 1)
 		// A verifier gives its reason first, and an error that is the same for every reason last.
 		if first, _, _ := strings.Cut(strings.TrimSpace(output), "\n"); !strings.Contains(first, ":") || lines == nil {
 			lines = append(lines, first)
 		}
 	}
-	return incidental.ReplaceAllString(strings.Join(lines, "\n"), "_")
+	return incidental().ReplaceAllString(strings.Join(lines, "\n"), "_")
 }
 
 // shownIn reports whether all that some commands printed has the failure's message.
 func (s signature) shownIn(output string) bool {
-	output = incidental.ReplaceAllString(output, "_")
+	output = incidental().ReplaceAllString(output, "_")
 	for line := range strings.SplitSeq(s.message, "\n") {
 		if !strings.Contains(output, line) && !strings.HasPrefix(line, "Running pass") { // There the quotes are unbalanced.
 			return false

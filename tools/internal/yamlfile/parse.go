@@ -6,12 +6,12 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"regexp"
 	"strconv"
 
 	"gopkg.in/yaml.v3"
 
 	"stressgate/tools/internal/fileio"
+	"stressgate/tools/internal/lazy"
 )
 
 // Limits on one file.
@@ -47,7 +47,7 @@ func Load(name, path string, errs *Errors) []Node {
 	return Parse(name, data, errs)
 }
 
-var syntaxError = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
+var syntaxError = lazy.Regexp(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
 
 // Parse returns the documents in data that are not empty.
 func Parse(name string, data []byte, errs *Errors) []Node { return new(Set).Parse(name, data, errs) }
@@ -80,7 +80,7 @@ func (s *Set) Parse(name string, data []byte, errs *Errors) []Node {
 			return docs
 		}
 		if err != nil {
-			m := syntaxError.FindStringSubmatch(err.Error())
+			m := syntaxError().FindStringSubmatch(err.Error())
 			line, _ := strconv.Atoi(m[1])
 			errs.Add(Pos{File: name, Line: max(line, 1)},
 				"not valid YAML: %s; save as UTF-8, indent with spaces, and quote a value that starts with @, * or holds \": \"", m[2])

@@ -260,7 +260,7 @@ func (p *Plan) directGazelle() error {
 		return err
 	}
 	mapped := map[string]bool{}
-	for _, directive := range mapKind.FindAllStringSubmatch(f.text, -1) {
+	for _, directive := range mapKind().FindAllStringSubmatch(f.text, -1) {
 		mapped[directive[1]] = true
 	}
 	var block build.CommentBlock

@@ -9,8 +9,9 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
+
+	"stressgate/tools/internal/lazy"
 
 	"github.com/bazelbuild/buildtools/build"
 )
@@ -31,8 +32,8 @@ type fetch struct {
 }
 
 var (
-	archiveName = regexp.MustCompile(`^(stressgate-\d.*)\.tar\.gz$`)
-	wholeCommit = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
+	archiveName = lazy.Regexp(`^(stressgate-\d.*)\.tar\.gz$`)
+	wholeCommit = lazy.Regexp(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
 )
 
 func quote(text string) string { return build.FormatString(&build.StringExpr{Value: text}) }
@@ -50,7 +51,7 @@ func (s Source) fetch(root string) (fetch, error) {
 		return fetch{"local_path_override", "local_repository", "", "path = " + quote(s.Path)}, nil
 	case s.Archive != "":
 		address, err := url.Parse(s.Archive)
-		if err != nil || address.Scheme == "" || !archiveName.MatchString(path.Base(address.Path)) {
+		if err != nil || address.Scheme == "" || !archiveName().MatchString(path.Base(address.Path)) {
 			return fetch{}, fmt.Errorf("--archive: %q is not the https:// or file:// URL of a stressgate-VERSION.tar.gz", s.Archive)
 		}
 		digest, err := hex.DecodeString(s.SHA256)
@@ -60,7 +61,7 @@ func (s Source) fetch(root string) (fetch, error) {
 		return fetch{"archive_override", "http_archive", "http.bzl", fmt.Sprintf("integrity = %q, strip_prefix = %s, urls = [%s]",
 			"sha256-"+base64.StdEncoding.EncodeToString(digest), quote(strings.TrimSuffix(path.Base(address.Path), ".tar.gz")), quote(s.Archive))}, nil
 	case s.Git != "":
-		if !wholeCommit.MatchString(s.Commit) {
+		if !wholeCommit().MatchString(s.Commit) {
 			return fetch{}, fmt.Errorf("--commit: %q is not a whole commit id; give what `git rev-parse` prints", s.Commit)
 		}
 		if !strings.Contains(s.Git, ":") && !filepath.IsAbs(s.Git) {

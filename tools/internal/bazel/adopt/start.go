@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bazelbuild/buildtools/build"
 
 	"stressgate/tools/internal/fileio"
+	"stressgate/tools/internal/lazy"
 )
 
 // Start describes a workspace's first use of stressgate.
@@ -117,7 +117,7 @@ func (p *Plan) extend(name, load string, paragraphs ...string) {
 	p.Edits = append(p.Edits, Edit{Name: name, Before: f.text, After: text})
 }
 
-var bzlmodOff = regexp.MustCompile(`(?m)^\s*(common|build)\s[^#\n]*--(noenable_bzlmod|enable_bzlmod=(0|false|no))\b`)
+var bzlmodOff = lazy.Regexp(`(?m)^\s*(common|build)\s[^#\n]*--(noenable_bzlmod|enable_bzlmod=(0|false|no))\b`)
 
 // dependencyFile names the file in which the workspace keeps its dependencies.
 func (p *Plan) dependencyFile() (string, error) {
@@ -126,7 +126,7 @@ func (p *Plan) dependencyFile() (string, error) {
 		name = "WORKSPACE"
 	}
 	rc, err := p.read(".bazelrc")
-	if err != nil || bzlmodOff.MatchString(rc.text) {
+	if err != nil || bzlmodOff().MatchString(rc.text) {
 		return name, err
 	}
 	// Bazel 7 leaves a MODULE.bazel of comments in a workspace that has none.

@@ -3,14 +3,15 @@ package adopt
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
+
+	"stressgate/tools/internal/lazy"
 
 	"github.com/bazelbuild/buildtools/build"
 )
 
-var mapKind = regexp.MustCompile(`(?m)^\s*#\s*gazelle:map_kind\s+(\S+)\s+\S+\s+(\S+)`)
+var mapKind = lazy.Regexp(`(?m)^\s*#\s*gazelle:map_kind\s+(\S+)\s+\S+\s+(\S+)`)
 
 // repoOf returns the repository in a label, or "".
 func repoOf(label string) string {
@@ -57,7 +58,7 @@ func (p *Plan) visit(name string) error {
 	})
 	p.moveLoads(f, byHand)
 	p.replaceNatives(f, byHand)
-	for _, m := range mapKind.FindAllStringSubmatchIndex(f.text, -1) {
+	for _, m := range mapKind().FindAllStringSubmatchIndex(f.text, -1) {
 		if rule, module := f.text[m[2]:m[3]], f.text[m[4]:m[5]]; slices.Contains(p.rules, rule) && p.foreign(module) {
 			p.unreached(f, 1+strings.Count(f.text[:m[2]], "\n"), "Gazelle will load %s from %s; point this directive at a file in //%s", rule, module, Dir)
 		}

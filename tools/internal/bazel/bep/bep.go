@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"stressgate/tools/internal/lazy"
 )
 
 // Build is what a stream says happened.
@@ -75,9 +77,9 @@ func (b *Build) Values(name string) []string {
 const filterFlag = `--?(test\.run|test\.skip|gtest_filter|test_filter|k|deselect|filter|filter-out|xfail|max-tests|run-shard)(=|\s|$)`
 
 var (
-	filterArgument = regexp.MustCompile(`^` + filterFlag)
+	filterArgument = lazy.Regexp(`^` + filterFlag)
 	// A variable with no value is inherited, and so could hold anything.
-	filterVariable = regexp.MustCompile(`^(TESTBRIDGE_TEST_ONLY|GTEST_FILTER|LIT_(FILTER|FILTER_OUT|XFAIL|RUN_SHARD))(=|$)|` +
+	filterVariable = lazy.Regexp(`^(TESTBRIDGE_TEST_ONLY|GTEST_FILTER|LIT_(FILTER|FILTER_OUT|XFAIL|RUN_SHARD))(=|$)|` +
 		`^(LIT_OPTS|PYTEST_ADDOPTS)($|=(.*[\s'"])?` + filterFlag + `)`)
 )
 
@@ -86,7 +88,7 @@ func (b *Build) Filter() string {
 	if filters := b.Values("test_filter"); filters != nil && filters[len(filters)-1] != "" {
 		return "--test_filter"
 	}
-	for option, filter := range map[string]*regexp.Regexp{"test_env": filterVariable, "test_arg": filterArgument} {
+	for option, filter := range map[string]*regexp.Regexp{"test_env": filterVariable(), "test_arg": filterArgument()} {
 		if i := slices.IndexFunc(b.Values(option), filter.MatchString); i >= 0 {
 			return "--" + option + "=" + b.Values(option)[i]
 		}

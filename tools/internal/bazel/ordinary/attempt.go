@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -18,6 +17,7 @@ import (
 
 	"stressgate/tools/internal/bazel/testcase"
 	"stressgate/tools/internal/junit"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/proc"
 	"stressgate/tools/internal/result"
 )
@@ -37,7 +37,7 @@ type Ending struct {
 	ReportErr error
 }
 
-var goVerbose = regexp.MustCompile(`^--?test\.v(=|$)`)
+var goVerbose = lazy.Regexp(`^--?test\.v(=|$)`)
 
 // head keeps the start of an output.
 type head struct{ strings.Builder }
@@ -60,7 +60,7 @@ func (t *Test) execute(ctx context.Context, args []string, log io.Writer, first 
 			if t.GoPackage != "" {
 				// rules_go makes its report by starting the test again, which would leave the emulator.
 				frames, env = &testcase.GoOutput{Class: t.goClass(), Log: out}, append(env, "GO_TEST_WRAP=0")
-				command, out = slices.Concat([]string{t.Executable, "-test.v=test2json"}, slices.DeleteFunc(slices.Clone(args), goVerbose.MatchString)), frames
+				command, out = slices.Concat([]string{t.Executable, "-test.v=test2json"}, slices.DeleteFunc(slices.Clone(args), goVerbose().MatchString)), frames
 			}
 			command, env = slices.Concat(s.Prefix, command), slices.Concat(s.Env, env)
 			if s.Limit > 0 {

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"stressgate/tools/internal/bazel/testcase"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/policy"
 	"stressgate/tools/internal/result"
 )
@@ -19,21 +20,21 @@ import (
 // FilterVariable is how Bazel passes --test_filter.
 const FilterVariable = "TESTBRIDGE_TEST_ONLY"
 
-var failFast = regexp.MustCompile(`^(--?test\.failfast|--gtest_fail_fast|GTEST_FAIL_FAST|TESTBRIDGE_TEST_RUNNER_FAIL_FAST)(=|$)`)
+var failFast = lazy.Regexp(`^(--?test\.failfast|--gtest_fail_fast|GTEST_FAIL_FAST|TESTBRIDGE_TEST_RUNNER_FAIL_FAST)(=|$)`)
 
 // withoutFailFast drops the arguments or variables by which a known failure would keep the cases
 // after it from running.
 func withoutFailFast(words []string) []string {
-	return slices.DeleteFunc(slices.Clone(words), failFast.MatchString)
+	return slices.DeleteFunc(slices.Clone(words), failFast().MatchString)
 }
 
-var filterFlag = regexp.MustCompile(`^(--?test\.(run|skip|short)|--gtest_filter|-k|--filter(-out)?)(=|$)`)
+var filterFlag = lazy.Regexp(`^(--?test\.(run|skip|short)|--gtest_filter|-k|--filter(-out)?)(=|$)`)
 
 // filtered reports whether this run leaves out cases that the target has.
 func (t *Test) filtered() bool {
 	declared := strings.Join(t.Declared, " ")
 	return os.Getenv(FilterVariable) != "" || slices.ContainsFunc(t.Args, func(arg string) bool {
-		flag := filterFlag.FindStringSubmatch(arg)
+		flag := filterFlag().FindStringSubmatch(arg)
 		return flag != nil && !strings.Contains(declared, flag[1])
 	})
 }

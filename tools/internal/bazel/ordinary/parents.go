@@ -9,11 +9,12 @@ import (
 	"strings"
 
 	"stressgate/tools/internal/bazel/testcase"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/result"
 )
 
 // logSite matches where a line of t.Log or t.Error says that it came from.
-var logSite = regexp.MustCompile(`(?m)^\s+(\S+\.go:\d+: )`)
+var logSite = lazy.Regexp(`(?m)^\s+(\S+\.go:\d+: )`)
 
 // clearParents finds the Go tests that failed only through their subtests, though they have output
 // of their own. Go prints t.Log and t.Error alike, so they are run again without the failing
@@ -31,7 +32,7 @@ func (t *Test) clearParents(ctx context.Context, args []string, cases []testcase
 		return nil
 	}
 	args, skipped := takeGoSkip(args)
-	if os.Getenv(FilterVariable) == "" && !slices.ContainsFunc(args, filterFlag.MatchString) {
+	if os.Getenv(FilterVariable) == "" && !slices.ContainsFunc(args, filterFlag().MatchString) {
 		args = slices.Insert(args, 0, "-test.run="+strings.Join(run, "|"))
 	}
 	e, err := t.execute(ctx, slices.Insert(args, 0, "-test.skip="+strings.Join(append(skip, skipped...), "|")), io.Discard, false)
@@ -44,7 +45,7 @@ func (t *Test) clearParents(ctx context.Context, args []string, cases []testcase
 	}
 	for i, c := range cases {
 		unseen := func(site []string) bool { return !strings.Contains(e.Output, site[1]) }
-		if c.Parent && passed[c.Name] && !slices.ContainsFunc(logSite.FindAllStringSubmatch(c.Output, -1), unseen) {
+		if c.Parent && passed[c.Name] && !slices.ContainsFunc(logSite().FindAllStringSubmatch(c.Output, -1), unseen) {
 			cases[i].Clear()
 		}
 	}

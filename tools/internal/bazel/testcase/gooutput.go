@@ -3,10 +3,10 @@ package testcase
 import (
 	"bytes"
 	"io"
-	"regexp"
 	"strings"
 
 	"stressgate/tools/internal/junit"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/proc"
 )
 
@@ -33,8 +33,8 @@ type goCase struct {
 const frameMark = "\x16"
 
 var (
-	goTurn   = regexp.MustCompile(`^=== (RUN|CONT|NAME|PAUSE) *(.*)`)
-	goResult = regexp.MustCompile(`^\s*--- (PASS|FAIL|SKIP): (.*) \(([\d.]+)s\)`)
+	goTurn   = lazy.Regexp(`^=== (RUN|CONT|NAME|PAUSE) *(.*)`)
+	goResult = lazy.Regexp(`^\s*--- (PASS|FAIL|SKIP): (.*) \(([\d.]+)s\)`)
 	// errorMarks surround the text of t.Error in later releases.
 	errorMarks = strings.NewReplacer("\x0e", "", "\x0f", "")
 )
@@ -61,7 +61,7 @@ func (g *GoOutput) flush() {
 
 // frame takes in a line of the testing package's, and reports whether it was one.
 func (g *GoOutput) frame(text string) bool {
-	if m := goTurn.FindStringSubmatch(text); m != nil {
+	if m := goTurn().FindStringSubmatch(text); m != nil {
 		if m[1] == "RUN" {
 			if g.latest == nil {
 				g.latest = map[string]*goCase{}
@@ -72,7 +72,7 @@ func (g *GoOutput) frame(text string) bool {
 		g.current = g.latest[m[2]]
 		return true
 	}
-	m := goResult.FindStringSubmatch(text)
+	m := goResult().FindStringSubmatch(text)
 	if text == "PASS\n" || text == "FAIL\n" {
 		g.current = nil
 	}

@@ -3,12 +3,12 @@ package testcase
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"stressgate/tools/internal/junit"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/result"
 )
 
@@ -77,7 +77,7 @@ func observe(c junit.Case, isGo bool) Case {
 		o.Unfinished = true
 		o.Observation = result.Observation{Outcome: result.NotRun, Executed: result.NotExecuted, Detail: "the test ended before this case did"}
 	case isGo && c.Failure != nil:
-		o.Observation = result.Observation{Outcome: result.RunFailure, Executed: result.Native, Output: goFraming.ReplaceAllString(c.Failure.Text, "")}
+		o.Observation = result.Observation{Outcome: result.RunFailure, Executed: result.Native, Output: goFraming().ReplaceAllString(c.Failure.Text, "")}
 	case c.Failure != nil || c.Error != nil:
 		parts := slices.DeleteFunc([]string{c.Failure.String(), c.Error.String(), c.SystemOut, c.SystemErr}, func(s string) bool { return s == "" })
 		o.Observation = result.Observation{Outcome: result.RunFailure, Executed: result.Native, Output: strings.Join(parts, "\n")}
@@ -90,7 +90,7 @@ func observe(c junit.Case, isGo bool) Case {
 }
 
 // goFraming matches the lines with which Go announces a test and its result.
-var goFraming = regexp.MustCompile(`(?m)^\s*(=== (RUN|PAUSE|CONT|NAME) .*|--- FAIL: .* \([\d.]+s\))(\n|\z)`)
+var goFraming = lazy.Regexp(`(?m)^\s*(=== (RUN|PAUSE|CONT|NAME) .*|--- FAIL: .* \([\d.]+s\))(\n|\z)`)
 
 // Ancestors lists the Go tests that a subtest is part of.
 func Ancestors(name string) []string {

@@ -9,12 +9,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"stressgate/tools/internal/compiler"
 	"stressgate/tools/internal/config"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/proc"
 )
 
@@ -26,7 +26,7 @@ type toolchain struct {
 	version string
 }
 
-var versionPattern = regexp.MustCompile(`\d+(\.\d+){1,2}|\d+`)
+var versionPattern = lazy.Regexp(`\d+(\.\d+){1,2}|\d+`)
 
 // Open finds a described compiler's tools: each is the one in o.Tools, or else the description's
 // program in o.Root, in the workspace, or on PATH.
@@ -56,7 +56,7 @@ func Open(ctx context.Context, d *config.Description, o compiler.Options) (compi
 		return nil, fmt.Errorf("compiler %s: %w", d.Name, err)
 	}
 	// A name such as x86_64-gcc may come first, so a dotted number wins over a bare one.
-	found := versionPattern.FindAllString(r.Output, -1)
+	found := versionPattern().FindAllString(r.Output, -1)
 	if !r.OK() || found == nil {
 		return nil, fmt.Errorf("the version command of compiler %s gave no version (%s): %q", d.Name, r.Status(), r.Output)
 	}
@@ -97,7 +97,7 @@ func (t *toolchain) expand(command string, values map[string][]string) []string 
 			args = append(args, list...)
 			continue
 		}
-		args = append(args, config.Placeholder.ReplaceAllStringFunc(word, func(mark string) string {
+		args = append(args, config.Placeholder().ReplaceAllStringFunc(word, func(mark string) string {
 			return cmp.Or(t.paths[strings.Trim(mark, "{}")], strings.Join(values[mark], " "))
 		}))
 	}

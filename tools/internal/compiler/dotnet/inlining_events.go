@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"stressgate/tools/internal/compiler"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/result"
 )
 
@@ -41,9 +41,9 @@ var obviousReasons = map[string]string{
 }
 
 var (
-	typeArguments = regexp.MustCompile("`\\d+|\\[.*\\]")
+	typeArguments = lazy.Regexp("`\\d+|\\[.*\\]")
 	// earlyReason matches the JIT's words for a call that it never weighed.
-	earlyReason = regexp.MustCompile(`(?i)noinline|no.?inlining|not direct|virtual|delegate|has no body|pinvoke|not managed|helper|synchronized|tail prefix|debug codegen`)
+	earlyReason = lazy.Regexp(`(?i)noinline|no.?inlining|not direct|virtual|delegate|has no body|pinvoke|not managed|helper|synchronized|tail prefix|debug codegen`)
 	tailKinds   = map[string]string{"0": "made", "1": "made into a loop", "2": "made through a helper"}
 )
 
@@ -51,7 +51,7 @@ func methodName(typ, name string) string {
 	if name == "" {
 		return compiler.Indirect
 	}
-	return strings.ReplaceAll(typeArguments.ReplaceAllString(typ, ""), "+", ".") + "." + typeArguments.ReplaceAllString(name, "")
+	return strings.ReplaceAll(typeArguments().ReplaceAllString(typ, ""), "+", ".") + "." + typeArguments().ReplaceAllString(name, "")
 }
 
 // readDecisions joins the driver's list of calls with the JIT's events. An event has no offset, so
@@ -180,7 +180,7 @@ func (m *method) record(e event, calls []string) {
 			return slices.ContainsFunc(inside, func(s *compiler.CallSite) bool { return s.Callee == callee })
 		})
 		m.open = append(m.open, frame{site, undecided, calls == nil})
-	} else if site.Decision, site.Reason = compiler.Late, cmp.Or(e.reason, m.obvious[site]); e.reason == "" || earlyReason.MatchString(e.reason) {
+	} else if site.Decision, site.Reason = compiler.Late, cmp.Or(e.reason, m.obvious[site]); e.reason == "" || earlyReason().MatchString(e.reason) {
 		site.Decision = compiler.Early
 	}
 }
@@ -259,18 +259,18 @@ type methodCode struct {
 }
 
 var (
-	listedMethod = regexp.MustCompile(`^; Assembly listing for method ([^:]+):([^(]+)\(`)
-	listedCall   = regexp.MustCompile(`^\s+(?:call|tail\.jmp|jmp|bl?)\s+\[?([^:]+):([^(]+)\(|// code for ([^:]+):([^(]+)`)
+	listedMethod = lazy.Regexp(`^; Assembly listing for method ([^:]+):([^(]+)\(`)
+	listedCall   = lazy.Regexp(`^\s+(?:call|tail\.jmp|jmp|bl?)\s+\[?([^:]+):([^(]+)\(|// code for ([^:]+):([^(]+)`)
 )
 
 func readListing(listing string) map[string]methodCode {
 	all, name := map[string]methodCode{}, ""
 	for line := range strings.SplitSeq(listing, "\n") {
-		if m := listedMethod.FindStringSubmatch(line); m != nil {
+		if m := listedMethod().FindStringSubmatch(line); m != nil {
 			name = methodName(m[1], m[2])
 		}
 		code := all[name]
-		if m := listedCall.FindStringSubmatch(line); m != nil {
+		if m := listedCall().FindStringSubmatch(line); m != nil {
 			code.calls = append(code.calls, methodName(m[1]+m[3], m[2]+m[4]))
 		}
 		code.unoptimised = code.unoptimised || strings.HasPrefix(line, ";") && (strings.Contains(line, "MinOpts") || strings.Contains(line, "debuggable code"))

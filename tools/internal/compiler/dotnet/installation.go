@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +16,7 @@ import (
 
 	"stressgate/tools/internal/config"
 	"stressgate/tools/internal/fileio"
+	"stressgate/tools/internal/lazy"
 )
 
 const (
@@ -167,11 +167,11 @@ func machineOf(path string) (config.Machine, error) {
 	return config.Machine{}, fmt.Errorf("%s is not a Linux or macOS binary; give one from a build of .NET for those", path)
 }
 
-var versionPattern = regexp.MustCompile(`^(\d+)\.(\d+)\.(\d+)(-[\w.-]+)?$`)
+var versionPattern = lazy.Regexp(`^(\d+)\.(\d+)\.(\d+)(-[\w.-]+)?$`)
 
 // numbers returns what orders a version, with a preview before its release, or nil.
 func numbers(version string) []int {
-	if !versionPattern.MatchString(version) {
+	if !versionPattern().MatchString(version) {
 		return nil
 	}
 	var order []int

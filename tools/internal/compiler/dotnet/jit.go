@@ -8,13 +8,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"stressgate/tools/internal/compiler"
 	"stressgate/tools/internal/fileio"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/proc"
 	"stressgate/tools/internal/result"
 )
@@ -60,11 +60,11 @@ func hasKnob(code []byte, name string) bool {
 
 // stamp is an official build's file version. Its third number is the patch and then a two-digit
 // year. A local build has 42.42.42.42424.
-var stamp = regexp.MustCompile(`@\(#\)Version (\d+\.0)\.(\d*)\d\d\.\d+`)
+var stamp = lazy.Regexp(`@\(#\)Version (\d+\.0)\.(\d*)\d\d\.\d+`)
 
 // stampedVersion returns the release that a library came from, or "".
 func stampedVersion(code []byte) string {
-	m := stamp.FindSubmatch(code)
+	m := stamp().FindSubmatch(code)
 	if m == nil {
 		return ""
 	}

@@ -3,8 +3,9 @@ package dotnet
 import (
 	"encoding/binary"
 	"io"
-	"regexp"
 	"unicode/utf16"
+
+	"stressgate/tools/internal/lazy"
 )
 
 // These are the numbers of Roslyn's BuildProtocol.cs.
@@ -22,7 +23,7 @@ const (
 var requestID = [16]byte{0x80 | 14, 0}
 
 // commitAttribute is the value of an assembly's CommitHashAttribute. A server refuses a request without it.
-var commitAttribute = regexp.MustCompile(`\x01\x00\x28([0-9a-f]{40})\x00\x00`)
+var commitAttribute = lazy.Regexp(`\x01\x00\x28([0-9a-f]{40})\x00\x00`)
 
 var wire = binary.LittleEndian
 

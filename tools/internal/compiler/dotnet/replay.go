@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,6 +18,7 @@ import (
 	"stressgate/tools/internal/compiler"
 	"stressgate/tools/internal/compiler/dotnet/il"
 	"stressgate/tools/internal/config"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/proc"
 	"stressgate/tools/internal/result"
 )
@@ -40,7 +40,7 @@ func (p *plan) program(c *compiler.Compilation, from compiler.Archive, dir strin
 	if c.Run == nil {
 		return nil, nil, fmt.Errorf("context %q has no program; record it again", c.Name)
 	}
-	if i := slices.IndexFunc(c.Env, loadsCode.MatchString); i >= 0 {
+	if i := slices.IndexFunc(c.Env, loadsCode().MatchString); i >= 0 {
 		return nil, nil, &compiler.Refused{Word: c.Env[i]}
 	}
 	settings := &compiler.Case{Args: c.Args, Env: c.Env, Stdin: c.Run.Stdin, ExitCode: c.Run.ExitCode, Timeout: c.Run.Timeout}
@@ -67,7 +67,7 @@ func (p *plan) program(c *compiler.Compilation, from compiler.Archive, dir strin
 }
 
 // loadsCode matches a variable that would bring in another JIT or library, or move the JIT's output.
-var loadsCode = regexp.MustCompile(`(?i)^(LD_|DYLD_|CORECLR_|(DOTNET|COMPlus)_(\w*(Name|Path|File|Dir)\w*|STARTUP_HOOKS|ADDITIONAL_DEPS|ROOT\w*|JitDisasm\w*)=)`)
+var loadsCode = lazy.Regexp(`(?i)^(LD_|DYLD_|CORECLR_|(DOTNET|COMPlus)_(\w*(Name|Path|File|Dir)\w*|STARTUP_HOOKS|ADDITIONAL_DEPS|ROOT\w*|JitDisasm\w*)=)`)
 
 func (p *plan) Unpack(_ context.Context, c *compiler.Compilation, from compiler.Archive, dir string) (proc.Command, error) {
 	program, settings, err := p.program(c, from, dir)
@@ -81,11 +81,11 @@ func (p *plan) Unpack(_ context.Context, c *compiler.Compilation, from compiler.
 }
 
 var (
-	listingStart = regexp.MustCompile(`(?m)^; Assembly listing for method (.+) \(([^()]+)\)$`)
-	codeSize     = regexp.MustCompile(`(?m)^; Total bytes of code (\d+)`)
+	listingStart = lazy.Regexp(`(?m)^; Assembly listing for method (.+) \(([^()]+)\)$`)
+	codeSize     = lazy.Regexp(`(?m)^; Total bytes of code (\d+)`)
 	// remark says nothing of the code, and may name this machine's processor.
-	remark         = regexp.MustCompile(`(?m)^(;.*)?\n| *;; .*`)
-	missingLibrary = regexp.MustCompile(`Could not load file or assembly '([^,']+)`)
+	remark         = lazy.Regexp(`(?m)^(;.*)?\n| *;; .*`)
+	missingLibrary = lazy.Regexp(`Could not load file or assembly '([^,']+)`)
 )
 
 // methods runs a program, and returns the code of each method that the JIT compiled.
@@ -96,8 +96,8 @@ func (p *plan) methods(ctx context.Context, c *compiler.Compilation, from compil
 			return nil, err
 		}
 		_, err = program.Output(ctx, settings, dir)
-		if f := result.AsFailure(err); f != nil && missingLibrary.MatchString(f.Output) {
-			return nil, compiler.Missed(f.Output, "assembly "+missingLibrary.FindStringSubmatch(f.Output)[1])
+		if f := result.AsFailure(err); f != nil && missingLibrary().MatchString(f.Output) {
+			return nil, compiler.Missed(f.Output, "assembly "+missingLibrary().FindStringSubmatch(f.Output)[1])
 		} else if err != nil {
 			return nil, err
 		}
@@ -117,7 +117,7 @@ func (p *plan) methods(ctx context.Context, c *compiler.Compilation, from compil
 // the later ones are compiled depends on the clock.
 func readListings(text string, tiered bool) map[string]compiler.Function {
 	all := map[string][]string{}
-	starts := listingStart.FindAllStringSubmatchIndex(text, -1)
+	starts := listingStart().FindAllStringSubmatchIndex(text, -1)
 	for i, at := range starts {
 		end := len(text)
 		if i+1 < len(starts) {
@@ -131,11 +131,11 @@ func readListings(text string, tiered bool) map[string]compiler.Function {
 	for name, listings := range all {
 		var f compiler.Function
 		for _, listing := range slices.Sorted(slices.Values(listings)) {
-			if m := codeSize.FindStringSubmatch(listing); m != nil {
+			if m := codeSize().FindStringSubmatch(listing); m != nil {
 				size, _ := strconv.Atoi(m[1])
 				f.Bytes += size
 			}
-			f.Assembly += remark.ReplaceAllString(listing, "")
+			f.Assembly += remark().ReplaceAllString(listing, "")
 		}
 		found[name] = f
 	}

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,6 +15,7 @@ import (
 	"stressgate/tools/internal/compiler/dotnet/il"
 	"stressgate/tools/internal/config"
 	"stressgate/tools/internal/fileio"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/proc"
 	"stressgate/tools/internal/result"
 )
@@ -81,7 +81,7 @@ func (p *plan) Route(ctx context.Context, h compiler.Hooks) (*compiler.Route, er
 }
 
 // notKnob matches the variables that only say where things are.
-var notKnob = regexp.MustCompile(`^DOTNET_(ROOT|STARTUP_HOOKS|HOST_PATH)`)
+var notKnob = lazy.Regexp(`^DOTNET_(ROOT|STARTUP_HOOKS|HOST_PATH)`)
 
 // collect reads, and removes, what the start-up hook wrote.
 func (p *plan) collect(h compiler.Hooks) ([]compiler.Trace, error) {
@@ -132,7 +132,7 @@ func (p *plan) trace(h compiler.Hooks, entry string, libraries, env []string) co
 		t.Failure = compiler.Inertf("%s ran without tail calls in its IL; start it as `dotnet %[1]s` with the dotnet on PATH, or use a checked JIT", name)
 	default:
 		t.Stressed = true
-		t.Env = slices.DeleteFunc(env, func(v string) bool { return slices.Contains(p.knobs, v) || notKnob.MatchString(v) })
+		t.Env = slices.DeleteFunc(env, func(v string) bool { return slices.Contains(p.knobs, v) || notKnob().MatchString(v) })
 	}
 	return t
 }

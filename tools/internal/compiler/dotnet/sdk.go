@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -15,6 +14,7 @@ import (
 
 	"stressgate/tools/internal/compiler"
 	"stressgate/tools/internal/config"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/proc"
 	"stressgate/tools/internal/result"
 )
@@ -116,17 +116,17 @@ func (t *toolchain) compile(ctx context.Context, unit *compiler.Context) ([]byte
 }
 
 // languageFlag matches the flags that only say how to compile. Others can load code into the compiler.
-var languageFlag = regexp.MustCompile(`^[-/](d|define|checked|o|optimize|unsafe|langversion|nullable|nowarn|warnaserror|debug|m|main)([-+]|:[^\s"]*)?$`)
+var languageFlag = lazy.Regexp(`^[-/](d|define|checked|o|optimize|unsafe|langversion|nullable|nowarn|warnaserror|debug|m|main)([-+]|:[^\s"]*)?$`)
 
 // suitsServer reports whether a unit can leave no trace in a compiler that others share.
 func suitsServer(unit *compiler.Context) bool {
-	return !slices.ContainsFunc(unit.Flags, func(flag string) bool { return !languageFlag.MatchString(flag) })
+	return !slices.ContainsFunc(unit.Flags, func(flag string) bool { return !languageFlag().MatchString(flag) })
 }
 
-var diagnostic = regexp.MustCompile(`(?m)(^|: )error CS\d+: `)
+var diagnostic = lazy.Regexp(`(?m)(^|: )error CS\d+: `)
 
 func diagnose(what string, r proc.Result) *result.Failure {
-	if r.Code == 1 && diagnostic.MatchString(r.Output) {
+	if r.Code == 1 && diagnostic().MatchString(r.Output) {
 		return result.Failf(result.CompileError, r.Output, "%s rejected the source", what)
 	}
 	return result.Failf(result.CompilerCrash, r.Output, "%s crashed", what)

@@ -66,7 +66,7 @@ func (t *toolchain) Close() error {
 func (s *sdk) startServer(ctx context.Context) *server {
 	program := filepath.Join(s.roslyn, "VBCSCompiler.dll")
 	code, _ := os.ReadFile(program)
-	commit := commitAttribute.FindSubmatch(code)
+	commit := commitAttribute().FindSubmatch(code)
 	if commit == nil {
 		return nil
 	}

@@ -3,17 +3,17 @@ package dotnet
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"stressgate/tools/internal/compiler"
 	"stressgate/tools/internal/config"
+	"stressgate/tools/internal/lazy"
 )
 
 var (
 	// noise is what differs between two listings of the same code: comments and addresses.
-	noise        = regexp.MustCompile(`;.*|0x[0-9A-Fa-f]{7,}|\b[0-9A-Fa-f]{7,}H\b`)
-	compiledLine = regexp.MustCompile(`JIT compiled (.*)`)
+	noise        = lazy.Regexp(`;.*|0x[0-9A-Fa-f]{7,}|\b[0-9A-Fa-f]{7,}H\b`)
+	compiledLine = lazy.Regexp(`JIT compiled (.*)`)
 )
 
 // Observe runs the probe. The evidence is the optimised code of its class Probe; or with "from:
@@ -25,11 +25,11 @@ func (p *plan) Observe(ctx context.Context, w config.Witness, dir string) (strin
 	case "":
 		// With the tier left to the mode, turning tiering off would pass for the mode's whole effect.
 		listing, err := p.output(ctx, probe, dir, tieringOff, "DOTNET_JitDisasm=Probe:*", "DOTNET_JitDisasmDiffable=1", "DOTNET_JitDiffableDasm=1")
-		return strings.Join(strings.Fields(noise.ReplaceAllString(listing, "")), " "), err
+		return strings.Join(strings.Fields(noise().ReplaceAllString(listing, "")), " "), err
 	case "methods", "library":
 		summary, err := p.output(ctx, probe, dir, "DOTNET_JitDisasmSummary=1")
 		var lines []string
-		for _, m := range compiledLine.FindAllStringSubmatch(summary, -1) {
+		for _, m := range compiledLine().FindAllStringSubmatch(summary, -1) {
 			if strings.HasPrefix(m[1], "Probe:") == (w.From == "methods") {
 				lines = append(lines, m[1])
 			}

@@ -12,7 +12,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strconv"
@@ -20,6 +19,7 @@ import (
 	"sync"
 
 	"stressgate/tools/internal/compiler"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/proc"
 )
 
@@ -42,7 +42,7 @@ type toolchain struct {
 	heapFlags compiler.Memo[struct{}, []string]
 }
 
-var versionPattern = regexp.MustCompile(`^compile version (?:devel )?go(\d+\.\d+)(\.\d+)?-?(\w*)`)
+var versionPattern = lazy.Regexp(`^compile version (?:devel )?go(\d+\.\d+)(\.\d+)?-?(\w*)`)
 
 // Open finds the Go in o.Root, which is a GOROOT, or else the one on PATH.
 func Open(ctx context.Context, o compiler.Options) (compiler.Compiler, error) {
@@ -76,7 +76,7 @@ func Open(ctx context.Context, o compiler.Options) (compiler.Compiler, error) {
 
 // parseVersion reads what compile -V prints, or returns "".
 func parseVersion(printed string) string {
-	m := versionPattern.FindStringSubmatch(printed)
+	m := versionPattern().FindStringSubmatch(printed)
 	if m == nil {
 		return ""
 	}
@@ -130,7 +130,7 @@ func (t *toolchain) Needs(cases []*compiler.Case) []string {
 
 // standardPath is the shape of a standard package's path. It keeps a case from handing the go
 // command a flag, a pattern or a directory.
-var standardPath = regexp.MustCompile(`^[a-z][a-z0-9]*(/\w+)*$`)
+var standardPath = lazy.Regexp(`^[a-z][a-z0-9]*(/\w+)*$`)
 
 // imports lists the standard packages that a case may be asking for. The compiler reports
 // whatever is wrong with the rest.
@@ -140,7 +140,7 @@ func imports(c *compiler.Case) []string {
 		file, _ := parser.ParseFile(token.NewFileSet(), s.Name, s.Data, parser.ImportsOnly)
 		for _, spec := range file.Imports {
 			path, _ := strconv.Unquote(spec.Path.Value)
-			if standardPath.MatchString(path) && !slices.Contains([]string{"unsafe", "all", "std", "cmd", "tool", "work", "main"}, path) {
+			if standardPath().MatchString(path) && !slices.Contains([]string{"unsafe", "all", "std", "cmd", "tool", "work", "main"}, path) {
 				paths = append(paths, path)
 			}
 		}

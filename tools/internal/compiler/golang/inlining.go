@@ -11,12 +11,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"stressgate/tools/internal/compiler"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/proc"
 	"stressgate/tools/internal/result"
 )
@@ -38,7 +38,7 @@ func (p *plan) listing(ctx context.Context, c *compiler.Case, dir string, extra 
 	return out.String(), err
 }
 
-var lineDirective = regexp.MustCompile(`(/[/*])line `)
+var lineDirective = lazy.Regexp(`(/[/*])line `)
 
 // Inlining joins the calls of the source with what the compiler says of them. For a call of which
 // it says nothing, the machine code shows whether there was one to refuse.
@@ -47,7 +47,7 @@ func (p *plan) Inlining(ctx context.Context, c *compiler.Case, dir string) (*com
 	plain := *c
 	plain.Sources = nil
 	for _, s := range c.Sources {
-		plain.Sources = append(plain.Sources, compiler.Source{Name: s.Name, Data: lineDirective.ReplaceAll(s.Data, []byte("${1}LINE "))})
+		plain.Sources = append(plain.Sources, compiler.Source{Name: s.Name, Data: lineDirective().ReplaceAll(s.Data, []byte("${1}LINE "))})
 	}
 	lib, err := p.libraryFor(ctx, c)
 	if err != nil {
@@ -109,16 +109,16 @@ type inlineRecords struct {
 }
 
 var (
-	positionText = regexp.MustCompile(`^(.+?):(\d+)(?::(\d+))?$`)
-	callLine     = regexp.MustCompile(`\((.+?:\d+)\)\tCALL\t(.+)\(SB\)`)
-	treeLine     = regexp.MustCompile(`^\d+ \| (-?\d+) \| (.+) \((.+?)\) pc=`)
-	tailLine     = regexp.MustCompile(`^(.+?): tail call emitted for the method (.+) wrapper`)
+	positionText = lazy.Regexp(`^(.+?):(\d+)(?::(\d+))?$`)
+	callLine     = lazy.Regexp(`\((.+?:\d+)\)\tCALL\t(.+)\(SB\)`)
+	treeLine     = lazy.Regexp(`^\d+ \| (-?\d+) \| (.+) \((.+?)\) pc=`)
+	tailLine     = lazy.Regexp(`^(.+?): tail call emitted for the method (.+) wrapper`)
 )
 
 func (r *inlineRecords) file(name string) string { return path.Clean(strings.TrimPrefix(name, r.root)) }
 
 func (r *inlineRecords) position(text string) position {
-	m := positionText.FindStringSubmatch(text)
+	m := positionText().FindStringSubmatch(text)
 	if m == nil {
 		return position{}
 	}
@@ -143,14 +143,14 @@ func (r *inlineRecords) readListing(listing string) {
 		case inlined:
 			r.inlined[r.position(where)] = append(r.inlined[r.position(where)], plainName(callee))
 		case strings.Contains(line, "\tCALL\t"):
-			if m := callLine.FindStringSubmatch(line); m != nil {
+			if m := callLine().FindStringSubmatch(line); m != nil {
 				place := r.position(m[1]).Place
 				r.remaining[place] = append(r.remaining[place], lastName(m[2]))
 			}
 		case strings.HasPrefix(line, "-- inlining tree"):
 			tree = nil
-		case strings.Contains(line, ") pc=") && treeLine.MatchString(line):
-			m := treeLine.FindStringSubmatch(line)
+		case strings.Contains(line, ") pc=") && treeLine().MatchString(line):
+			m := treeLine().FindStringSubmatch(line)
 			site := &compiler.CallSite{Place: r.position(m[3]).Place, Callee: r.name(m[2]), Decision: compiler.Inlined}
 			if parent, _ := strconv.Atoi(m[1]); parent >= 0 && parent < len(tree) {
 				site.Caller, tree[parent].Nested = tree[parent].Callee, append(tree[parent].Nested, site)
@@ -158,8 +158,8 @@ func (r *inlineRecords) readListing(listing string) {
 				r.nested[r.position(m[3])] = site
 			}
 			tree = append(tree, site)
-		case strings.Contains(line, "tail call emitted") && tailLine.MatchString(line):
-			m := tailLine.FindStringSubmatch(line)
+		case strings.Contains(line, "tail call emitted") && tailLine().MatchString(line):
+			m := tailLine().FindStringSubmatch(line)
 			r.tails = append(r.tails, &compiler.CallSite{
 				Place: r.position(m[1]).Place, Caller: "(wrapper)", Callee: r.name(m[2]), Decision: compiler.Early, Reason: "the wrapper jumps to it", Tail: "made",
 			})
@@ -211,7 +211,7 @@ func (r *inlineRecords) readLog(dir string) error {
 	})
 }
 
-var refusedCallee = regexp.MustCompile(`^cost \d+ of (.+) exceeds|cycle to (.+)|^(.+) cannot be inlined`)
+var refusedCallee = lazy.Regexp(`^cost \d+ of (.+) exceeds|cycle to (.+)|^(.+) cannot be inlined`)
 
 func (r *inlineRecords) decide(call sourceCall) *compiler.CallSite {
 	site := &compiler.CallSite{Place: call.Place, Caller: call.caller, Callee: call.callee, Decision: compiler.Early}
@@ -275,7 +275,7 @@ func (r *inlineRecords) nest(site *compiler.CallSite, refused refusal) {
 		}
 	}
 	inner := &compiler.CallSite{Place: refused.inner[last], Caller: parent.Callee, Callee: parent.Callee, Decision: compiler.Late, Reason: refused.reason}
-	if m := refusedCallee.FindStringSubmatch(refused.reason); m != nil {
+	if m := refusedCallee().FindStringSubmatch(refused.reason); m != nil {
 		inner.Callee = r.name(m[1] + m[2] + m[3])
 	} else if refused.reason == "" && (inner.Place == site.Place || slices.Contains(refused.inner[:last], inner.Place)) {
 		inner.Reason = "recursive" // The compiler gives no message for a call inside its own copy.

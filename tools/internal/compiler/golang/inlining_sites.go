@@ -10,11 +10,11 @@ import (
 	"go/types"
 	"io"
 	"os"
-	"regexp"
 	"strings"
 
 	"stressgate/tools/internal/compiler"
 	"stressgate/tools/internal/config"
+	"stressgate/tools/internal/lazy"
 )
 
 // position is how the compiler tells call sites and functions apart.
@@ -106,7 +106,7 @@ func (f *callFinder) position(pos token.Pos) position {
 }
 
 // guardedIntrinsic matches the intrinsics that leave a call behind. They are never candidates.
-var guardedIntrinsic = regexp.MustCompile(`^(math\.(Floor|Ceil|Trunc|RoundToEven|FMA)|(math/bits|internal/runtime/sys)\.OnesCount\d*)$`)
+var guardedIntrinsic = lazy.Regexp(`^(math\.(Floor|Ceil|Trunc|RoundToEven|FMA)|(math/bits|internal/runtime/sys)\.OnesCount\d*)$`)
 
 func (f *callFinder) add(caller string, call *ast.CallExpr) {
 	if t := f.info.Types[call.Fun]; t.IsType() || t.IsBuiltin() {
@@ -138,7 +138,7 @@ func (f *callFinder) add(caller string, call *ast.CallExpr) {
 		switch {
 		case receiver != nil && types.IsInterface(receiver.Type()):
 			found.static, found.obvious = false, "a call through an interface"
-		case guardedIntrinsic.MatchString(fn.FullName()):
+		case guardedIntrinsic().MatchString(fn.FullName()):
 			found.obvious = "an intrinsic, or a function with no body to inline"
 		case fn.Pkg() != f.pkg:
 			found.obvious = "its package exports no body to inline"
@@ -169,6 +169,6 @@ func (f *callFinder) name(fn *types.Func) string {
 	return name
 }
 
-var typeArguments = regexp.MustCompile(`\[.*\]`)
+var typeArguments = lazy.Regexp(`\[.*\]`)
 
-func plainName(name string) string { return typeArguments.ReplaceAllString(name, "") }
+func plainName(name string) string { return typeArguments().ReplaceAllString(name, "") }

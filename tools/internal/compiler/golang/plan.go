@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"stressgate/tools/internal/compiler"
 	"stressgate/tools/internal/config"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/proc"
 	"stressgate/tools/internal/result"
 )
@@ -131,7 +131,7 @@ func (p *plan) Verify(ctx context.Context, c *compiler.Case, dir string) error {
 	return err
 }
 
-var tailCallNote = regexp.MustCompile(`(?m)^.*: tail call emitted.*\n`)
+var tailCallNote = lazy.Regexp(`(?m)^.*: tail call emitted.*\n`)
 
 func (p *plan) Build(ctx context.Context, c *compiler.Case, dir string) (*compiler.Program, error) {
 	program := &compiler.Program{Executor: p.executor, Command: []string{"../case"}}
@@ -143,13 +143,13 @@ func (p *plan) Build(ctx context.Context, c *compiler.Case, dir string) (*compil
 	notes, err := p.compileCase(ctx, c, dir, extra...)
 	if f := result.AsFailure(err); f != nil {
 		quiet := *f
-		quiet.Output = tailCallNote.ReplaceAllString(f.Output, "")
+		quiet.Output = tailCallNote().ReplaceAllString(f.Output, "")
 		return nil, &quiet
 	} else if err != nil {
 		return nil, err
 	}
 	if counted {
-		program.Evidence = map[string]int{"tail calls": len(tailCallNote.FindAllString(notes, -1))}
+		program.Evidence = map[string]int{"tail calls": len(tailCallNote().FindAllString(notes, -1))}
 	}
 
 	args := []string{p.tool("link"), "-s", "-w", "-importcfg=importcfg", "-o=case"}
@@ -168,16 +168,16 @@ func (p *plan) Build(ctx context.Context, c *compiler.Case, dir string) (*compil
 }
 
 var (
-	crashMark    = regexp.MustCompile(`(?m)^[^"\n]*: internal compiler error: |^(panic|fatal error|SIG[A-Z]+): |^goroutine \d+ .*\[|compile: signal: `)
-	verifierMark = regexp.MustCompile(`(?m)^cmd/compile/internal/ssa\.checkFunc\(`)
+	crashMark    = lazy.Regexp(`(?m)^[^"\n]*: internal compiler error: |^(panic|fatal error|SIG[A-Z]+): |^goroutine \d+ .*\[|compile: signal: `)
+	verifierMark = lazy.Regexp(`(?m)^cmd/compile/internal/ssa\.checkFunc\(`)
 )
 
 func diagnose(what string, r proc.Result) *result.Failure {
 	switch {
-	case verifierMark.MatchString(r.Output):
+	case verifierMark().MatchString(r.Output):
 		complaint, _, _ := strings.Cut(r.Output, "\ngoroutine ")
 		return result.Failf(result.VerifierFailure, complaint, "the SSA checker found invalid IR")
-	case r.Signal != 0 || strings.TrimSpace(r.Output) == "" || crashMark.MatchString(r.Output):
+	case r.Signal != 0 || strings.TrimSpace(r.Output) == "" || crashMark().MatchString(r.Output):
 		return result.Failf(result.CompilerCrash, r.Output, "%s crashed", what)
 	}
 	return result.Failf(result.CompileError, r.Output, "%s rejected the source", what)

@@ -2,17 +2,18 @@ package golang
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"stressgate/tools/internal/lazy"
 )
 
 // maxGuesses bounds the edges made up for indirect calls, which grow as sites times functions.
 const maxGuesses = 20_000
 
 var (
-	instruction = regexp.MustCompile(`(?m)^\t0x\w+ \d+ \(.*?:(\d+)[^\t]*\)\t(TEXT|CALL)\t(.*)$`)
-	symbol      = regexp.MustCompile(`^(.*)\(SB\)`)
+	instruction = lazy.Regexp(`(?m)^\t0x\w+ \d+ \(.*?:(\d+)[^\t]*\)\t(TEXT|CALL)\t(.*)$`)
+	symbol      = lazy.Regexp(`^(.*)\(SB\)`)
 )
 
 // allHotProfile turns an assembly listing into a profile, in the format of `go tool preprofile`,
@@ -36,9 +37,9 @@ func allHotProfile(listing string) []byte {
 			profile = append(profile, edge...)
 		}
 	}
-	for _, m := range instruction.FindAllStringSubmatch(listing, -1) {
+	for _, m := range instruction().FindAllStringSubmatch(listing, -1) {
 		line, _ := strconv.Atoi(m[1])
-		target := symbol.FindStringSubmatch(m[3])
+		target := symbol().FindStringSubmatch(m[3])
 		switch {
 		case m[2] == "TEXT" && target != nil:
 			functions, start = append(functions, target[1]), line

@@ -29,7 +29,7 @@ func (p *plan) RecordCase(ctx context.Context, c *compiler.Case, to compiler.Sin
 	unit := &compiler.Compilation{
 		Name: c.Name, Compiler: Name, Version: p.version, Machine: p.config.Platform.Machine, Dir: "src",
 		Args: []string{"-p=main", "-complete", "-pack", "-trimpath=/src=>"},
-		Env:  slices.DeleteFunc(p.env(), func(v string) bool { return !recordedVariable.MatchString(v) }),
+		Env:  slices.DeleteFunc(p.env(), func(v string) bool { return !recordedVariable().MatchString(v) }),
 	}
 	if p.pie() {
 		unit.Args = append(unit.Args, "-shared")
@@ -228,7 +228,7 @@ func newCompilation(tool, release string) (*compiler.Compilation, error) {
 	}
 	c := &compiler.Compilation{Name: os.Getenv("TOOLEXEC_IMPORTPATH"), Compiler: Name, Dir: dir[1:]}
 	c.Files, c.Imports = map[string]string{}, map[string]string{}
-	c.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return !recordedVariable.MatchString(v) })
+	c.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return !recordedVariable().MatchString(v) })
 	slices.Sort(c.Env)
 	printed := []byte("compile version " + release)
 	if release == "" { // A development build is not told its version.

@@ -8,13 +8,13 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"stressgate/tools/internal/compiler"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/proc"
 	"stressgate/tools/internal/result"
 )
@@ -34,22 +34,22 @@ var (
 	// namingFlags take a value that looks like a path, and is never opened.
 	namingFlags = []string{"-p", "-D", "-buildid", "-trimpath"}
 	// pathlessFlag is a flag that can name nothing outside the directory that the compiler runs in.
-	pathlessFlag = regexp.MustCompile(`^-(d=([\w=+-]+,|ssa(/\w+)+(=\w+)?,)*ssa(/\w+)+(=\w+)?(,[\w=+-]+)*|[\w+]+(=[\w,=+-]+(\.[\w,=+-]+)*)?)$`)
+	pathlessFlag = lazy.Regexp(`^-(d=([\w=+-]+,|ssa(/\w+)+(=\w+)?,)*ssa(/\w+)+(=\w+)?(,[\w=+-]+)*|[\w+]+(=[\w,=+-]+(\.[\w,=+-]+)*)?)$`)
 	// recordedVariable is a variable that changes what the compiler writes.
-	recordedVariable = regexp.MustCompile(`^GO(OS|ARCH|386|AMD64|ARM|ARM64|MIPS|MIPS64|PPC64|RISCV64|WASM|EXPERIMENT|FIPS140|COMPILEDEBUG)=[\w,=+-]+(\.[\w,=+-]+)*$`)
+	recordedVariable = lazy.Regexp(`^GO(OS|ARCH|386|AMD64|ARM|ARM64|MIPS|MIPS64|PPC64|RISCV64|WASM|EXPERIMENT|FIPS140|COMPILEDEBUG)=[\w,=+-]+(\.[\w,=+-]+)*$`)
 )
 
 // check refuses a context that could make the compiler reach outside its root.
 func check(c *compiler.Compilation) error {
 	for _, flag := range c.Args {
 		name, _, valued := strings.Cut(flag, "=")
-		harmless := pathlessFlag.MatchString(flag) || valued && slices.Contains(slices.Concat(inputFlags, namingFlags), name)
+		harmless := pathlessFlag().MatchString(flag) || valued && slices.Contains(slices.Concat(inputFlags, namingFlags), name)
 		if !harmless || name == "-importcfg" || !valued && slices.Contains(valueFlags, name) {
 			return &compiler.Refused{Word: flag}
 		}
 	}
 	for _, variable := range c.Env {
-		if !recordedVariable.MatchString(variable) {
+		if !recordedVariable().MatchString(variable) {
 			return &compiler.Refused{Word: variable}
 		}
 	}
@@ -199,7 +199,7 @@ func (p *plan) ReplayContext(ctx context.Context, c *compiler.Compilation, from 
 	return replayed, err
 }
 
-var missingImport = regexp.MustCompile(`could not import (\S+) \((object is \[)?`)
+var missingImport = lazy.Regexp(`could not import (\S+) \((object is \[)?`)
 
 // runUnpacked runs the command from Unpack with more flags. With -S, the listing goes to printed.
 func runUnpacked(ctx context.Context, c *compiler.Compilation, command proc.Command, dir string, printed *strings.Builder, flags ...string) (*compiler.Replayed, error) {
@@ -220,7 +220,7 @@ func runUnpacked(ctx context.Context, c *compiler.Compilation, command proc.Comm
 	}
 	if f != nil {
 		f.Output = strings.ReplaceAll(f.Output, filepath.Join(dir, "root"), "")
-		if m := missingImport.FindStringSubmatch(f.Output); m != nil && f.Outcome == result.CompileError && m[2] != "" {
+		if m := missingImport().FindStringSubmatch(f.Output); m != nil && f.Outcome == result.CompileError && m[2] != "" {
 			return nil, result.Failf(result.ReplayMiss, f.Output, "the recording has package %s only as another Go version exports it; record a go build, which keeps its sources", m[1])
 		} else if m != nil && f.Outcome == result.CompileError {
 			return nil, compiler.Missed(f.Output, "package "+m[1])
@@ -237,9 +237,9 @@ func runUnpacked(ctx context.Context, c *compiler.Compilation, command proc.Comm
 }
 
 var (
-	functionHeader = regexp.MustCompile(`^(.+) STEXT.* size=(\d+)`)
+	functionHeader = lazy.Regexp(`^(.+) STEXT.* size=(\d+)`)
 	// localTarget is a branch to an offset, which moves with every change above it.
-	localTarget = regexp.MustCompile(`^((?:J|B|CB|TB)[A-Z]*\t(?:.*, )?)\d+$`)
+	localTarget = lazy.Regexp(`^((?:J|B|CB|TB)[A-Z]*\t(?:.*, )?)\d+$`)
 )
 
 // functions reads a listing from -S.
@@ -261,13 +261,13 @@ func functions(listing string) map[string]compiler.Function {
 			if !strings.Contains(line, " STEXT") {
 				continue
 			}
-			if m := functionHeader.FindStringSubmatch(line); m != nil {
+			if m := functionHeader().FindStringSubmatch(line); m != nil {
 				name = m[1]
 				size, _ = strconv.Atoi(m[2])
 			}
 		} else if _, text, ok := strings.Cut(line, ")\t"); ok && name != "" && !strings.HasPrefix(text, "PCDATA") && !strings.HasPrefix(text, "FUNCDATA") {
 			if strings.ContainsAny(text[:min(len(text), 1)], "JBCT") {
-				text = localTarget.ReplaceAllString(text, "${1}L")
+				text = localTarget().ReplaceAllString(text, "${1}L")
 			}
 			code.WriteString(text + "\n")
 		}

@@ -8,13 +8,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"stressgate/tools/internal/compiler"
 	"stressgate/tools/internal/config"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/proc"
 )
 
@@ -26,12 +26,12 @@ const recordedPattern = "stressgate="
 const testTimeout = 10 * time.Minute
 
 var (
-	buildFailure = regexp.MustCompile(`(?m)^FAIL\s+\S+ \[(build|setup) failed\]$|^\{.*"Action":"build-fail"`)
+	buildFailure = lazy.Regexp(`(?m)^FAIL\s+\S+ \[(build|setup) failed\]$|^\{.*"Action":"build-fail"`)
 	// buildOutput is what the go command prints of a package's build, up to the next result of a test.
-	buildOutput = regexp.MustCompile(`(?ms)^# .*?^(ok|FAIL|\?|---|===)\s`)
+	buildOutput = lazy.Regexp(`(?ms)^# .*?^(ok|FAIL|\?|---|===)\s`)
 	// overriding matches the flags that undo a mode if they come after it.
-	overriding = regexp.MustCompile(`(^| )-(N|l)[= ]`)
-	execFlag   = regexp.MustCompile(` "-exec='[^"]*'"$`)
+	overriding = lazy.Regexp(`(^| )-(N|l)[= ]`)
+	execFlag   = lazy.Regexp(` "-exec='[^"]*'"$`)
 )
 
 // BuildFlags returns what the compiler is given for each package.
@@ -76,10 +76,10 @@ func (p *plan) Route(ctx context.Context, h compiler.Hooks) (*compiler.Route, er
 		Variables: append(variables, "GOFLAGS="+strings.Join(words, " ")),
 		Advice:    "it must run `go test` or `go run` with the GOFLAGS that it is given, and no -exec",
 		Collect: func(output string) ([]compiler.Trace, error) {
-			if !buildFailure.MatchString(output) {
+			if !buildFailure().MatchString(output) {
 				return nil, nil
 			}
-			output = cmp.Or(strings.Join(buildOutput.FindAllString(output, -1), "\n"), output)
+			output = cmp.Or(strings.Join(buildOutput().FindAllString(output, -1), "\n"), output)
 			return []compiler.Trace{{Tool: "go", Failure: diagnose("the compiler", proc.Result{Output: output, Code: 1})}}, nil
 		},
 	}, nil
@@ -119,7 +119,7 @@ func (p *plan) Inspect(program string, actions []compiler.Action) (*compiler.Bui
 		return nil, compiler.Inertf("%s was built with -gcflags=%q, which replaces the configuration's; remove it from the command", info.Path, got)
 	}
 	// If the test runs the go command in its turn, the results are its own business.
-	built.Env = append(slices.Clone(built.Env), "GOFLAGS="+execFlag.ReplaceAllString(os.Getenv("GOFLAGS"), ""))
+	built.Env = append(slices.Clone(built.Env), "GOFLAGS="+execFlag().ReplaceAllString(os.Getenv("GOFLAGS"), ""))
 	if name, isTest := strings.CutSuffix(info.Path, ".test"); isTest {
 		built.GoPackage = name
 	}
@@ -139,7 +139,7 @@ func (p *plan) checkActions(actions []compiler.Action) error {
 		case want == "" || a.Library && p.libraryFlags == nil:
 		case !found:
 			return compiler.Inertf("%s was compiled with the flags %q, and the configuration needs %q", a.Package, got, want)
-		case slices.Contains(strings.Fields(before), "-N") && !slices.Contains(p.stress, "-N") || overriding.MatchString(after):
+		case slices.Contains(strings.Fields(before), "-N") && !slices.Contains(p.stress, "-N") || overriding().MatchString(after):
 			return compiler.Inertf("%s was compiled with the flags %q, which undo the configuration's; remove -N and -l from gc_goopts, and do not use -c dbg", a.Package, got)
 		}
 	}

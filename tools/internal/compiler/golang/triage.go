@@ -3,12 +3,12 @@ package golang
 import (
 	"context"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"stressgate/tools/internal/compiler"
 	"stressgate/tools/internal/config"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/proc"
 )
 
@@ -30,8 +30,8 @@ var debugSwitches = []struct{ flag, about string }{
 }
 
 var (
-	phaseList = regexp.MustCompile(`(?s)<phase> is one of:(.*?)\n\n`)
-	phaseName = regexp.MustCompile(`[\w-]+`)
+	phaseList = lazy.Regexp(`(?s)<phase> is one of:(.*?)\n\n`)
+	phaseName = lazy.Regexp(`[\w-]+`)
 )
 
 // Switches implements compiler.Switcher, with the flags and SSA passes that this compiler lists. It
@@ -55,8 +55,8 @@ func (p *plan) Switches(ctx context.Context) (switches []compiler.Switch, err er
 			switches = append(switches, s)
 		}
 	}
-	if m := phaseList.FindStringSubmatch(help); m != nil {
-		for _, phase := range phaseName.FindAllString(m[1], -1) {
+	if m := phaseList().FindStringSubmatch(help); m != nil {
+		for _, phase := range phaseName().FindAllString(m[1], -1) {
 			if !slices.Contains([]string{"check", "all", "build", "genssa"}, phase) {
 				switches = append(switches, compiler.Switch{Setting: flagSetting("-d=ssa/" + phase + "/off"), About: "the SSA pass " + phase})
 			}

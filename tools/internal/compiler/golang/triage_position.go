@@ -8,12 +8,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"stressgate/tools/internal/callback"
 	"stressgate/tools/internal/compiler"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/proc"
 )
 
@@ -52,8 +52,8 @@ func (t *toolchain) findBisect(ctx context.Context, lab compiler.Lab) (string, e
 }
 
 var (
-	changeSet = regexp.MustCompile(`(?s)--- change set #1 .*?\n(.*?)\n---`)
-	matchLine = regexp.MustCompile(`(?m)^.*\[bisect-match \w+\].*\n`)
+	changeSet = lazy.Regexp(`(?s)--- change set #1 .*?\n(.*?)\n---`)
+	matchLine = lazy.Regexp(`(?m)^.*\[bisect-match \w+\].*\n`)
 )
 
 // position has the bisect tool find the fewest source positions at which a hash switch must be on.
@@ -69,13 +69,13 @@ func (t *toolchain) position(ctx context.Context, lab compiler.Lab, hash string)
 		},
 		Test: func(ctx context.Context, q callback.Question) (callback.Answer, error) {
 			found, printed, err := lab.Try(ctx, flagSetting("-d="+hash+"="+strings.Join(q.Args, "")))
-			return callback.Answer{OK: found != compiler.Same, Output: strings.Join(matchLine.FindAllString(printed, -1), "")}, err
+			return callback.Answer{OK: found != compiler.Same, Output: strings.Join(matchLine().FindAllString(printed, -1), "")}, err
 		},
 	}.Run(ctx)
 	if err != nil {
 		return "", err
 	}
-	m := changeSet.FindStringSubmatch(r.Output)
+	m := changeSet().FindStringSubmatch(r.Output)
 	if m == nil || strings.Contains(r.Output, "succeeded unexpectedly") {
 		lines := strings.Split(strings.TrimSpace(r.Output), "\n")
 		return "", fmt.Errorf("%s found no position (%s): %s", tool, r.Status(), lines[len(lines)-1])

@@ -8,9 +8,10 @@ import (
 	"go/parser"
 	"go/token"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
+
+	"stressgate/tools/internal/lazy"
 )
 
 func parseAlone(source []byte) (*token.FileSet, *ast.File, error) {
@@ -58,7 +59,7 @@ func Prune(source []byte) ([]byte, error) {
 	return Tidy(source)
 }
 
-var majorSuffix = regexp.MustCompile(`/v\d+$`)
+var majorSuffix = lazy.Regexp(`/v\d+$`)
 
 // Tidy formats a file and removes the imports that it does not use, which a reducer cannot remove
 // in one step with their last use. It fails if the file cannot be parsed.
@@ -87,7 +88,7 @@ func Tidy(source []byte) ([]byte, error) {
 				return !used[spec.Name.Name]
 			}
 			imported, _ := strconv.Unquote(spec.Path.Value)
-			return !used[path.Base(majorSuffix.ReplaceAllString(imported, ""))]
+			return !used[path.Base(majorSuffix().ReplaceAllString(imported, ""))]
 		})
 		return len(group.Specs) == 0
 	})

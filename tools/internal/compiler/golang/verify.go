@@ -7,17 +7,17 @@ import (
 	"go/build"
 	"io"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"stressgate/tools/internal/compiler"
 	"stressgate/tools/internal/config"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/result"
 )
 
-var evasion = regexp.MustCompile(`ssa/check/(off|on[=:]0)\b`)
+var evasion = lazy.Regexp(`ssa/check/(off|on[=:]0)\b`)
 
 // goarch is Go's name for the platform's architecture.
 func (p *plan) goarch() string { return strings.Replace(p.config.Platform.Arch, "x86", "386", 1) }
@@ -26,7 +26,7 @@ func (p *plan) goarch() string { return strings.Replace(p.config.Platform.Arch, 
 // the files of other platforms.
 func (p *plan) Select(c *compiler.Case) (*compiler.Case, error) {
 	flags := slices.Concat(p.stress, c.Flags)
-	if i := slices.IndexFunc(flags, evasion.MatchString); i >= 0 {
+	if i := slices.IndexFunc(flags, evasion().MatchString); i >= 0 {
 		return nil, fmt.Errorf("flag %q turns the verifier off, which nothing may do; remove it", flags[i])
 	}
 	if c.Package == "" {
@@ -52,15 +52,15 @@ func (p *plan) Select(c *compiler.Case) (*compiler.Case, error) {
 }
 
 var (
-	complaintLine = regexp.MustCompile(`(?m)^(?:(.+?):(\d+)(?::\d+)?|.*): internal compiler error: '(.+?)': (.*)`)
-	failedPass    = regexp.MustCompile(`panic during (.+?) while compiling`)
+	complaintLine = lazy.Regexp(`(?m)^(?:(.+?):(\d+)(?::\d+)?|.*): internal compiler error: '(.+?)': (.*)`)
+	failedPass    = lazy.Regexp(`panic during (.+?) while compiling`)
 )
 
 // Locate compiles again with -h, which turns the checker's complaint into a panic. Only then does
 // the compiler name the pass.
 func (p *plan) Locate(ctx context.Context, c *compiler.Case, f *result.Failure, dir string) []result.Finding {
 	finding := result.Finding{File: c.Name}
-	m := complaintLine.FindStringSubmatch(f.Output)
+	m := complaintLine().FindStringSubmatch(f.Output)
 	if m == nil {
 		return nil
 	}
@@ -69,8 +69,8 @@ func (p *plan) Locate(ctx context.Context, c *compiler.Case, f *result.Failure, 
 		finding.Line, _ = strconv.Atoi(m[2])
 	}
 	finding.Message = "in " + m[3]
-	if listing, _ := p.listing(ctx, c, dir, slices.Concat(p.checks, []string{"-h", "-c=1"})...); failedPass.MatchString(listing) {
-		finding.Message += ", after pass " + failedPass.FindStringSubmatch(listing)[1]
+	if listing, _ := p.listing(ctx, c, dir, slices.Concat(p.checks, []string{"-h", "-c=1"})...); failedPass().MatchString(listing) {
+		finding.Message += ", after pass " + failedPass().FindStringSubmatch(listing)[1]
 	}
 	finding.Message += ": " + m[4] + "\n" + f.Output
 	return []result.Finding{finding}

@@ -7,11 +7,11 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"stressgate/tools/internal/compiler"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/proc"
 )
 
@@ -95,27 +95,27 @@ func (p *plan) runBatch(ctx context.Context, b *batch, dir string) ([][]byte, er
 
 // plainFlag matches flags that keep no state between files, write no other file, and do not put the
 // main file's name, which a batch cannot give, in the output.
-var plainFlag = regexp.MustCompile(`^-(w|W[^,]+|[DUI].+|O.?|std=.+|m(arch|cpu|tune)=.+|` +
+var plainFlag = lazy.Regexp(`^-(w|W[^,]+|[DUI].+|O.?|std=.+|m(arch|cpu|tune)=.+|` +
 	`f(no-)?(wrapv|strict-aliasing|(un)?signed-char|builtin|common|inline|unroll-loops|(slp-)?vectorize|omit-frame-pointer))$`)
 
 // batchable reports whether a case compiles in company as it does alone.
 func (j *job) batchable() bool {
 	own, _, _, _ := j.caseFlags()
 	return len(j.Sources) == 1 && language(j.Sources[0]) == "c" && len(j.Sources[0].Data) <= maxBatchedSource &&
-		!slices.ContainsFunc(slices.Concat(own, j.clang), func(flag string) bool { return !plainFlag.MatchString(flag) }) &&
+		!slices.ContainsFunc(slices.Concat(own, j.clang), func(flag string) bool { return !plainFlag().MatchString(flag) }) &&
 		!slices.ContainsFunc(slices.Concat(j.Sources, j.Includes), reachesOut)
 }
 
 var (
 	// outwardWords can read another case's file, or set diagnostics for the files that follow.
 	outwardWords   = []string{"include", "import", "embed", "incbin", "pragma", "Pragma"}
-	plainDirective = regexp.MustCompile(`^\s*#\s*(include\s*[<"][^>"]+\.h[>"]|pragma\s+(once|pack)\b)`)
+	plainDirective = lazy.Regexp(`^\s*#\s*(include\s*[<"][^>"]+\.h[>"]|pragma\s+(once|pack)\b)`)
 )
 
 // reachesOut reports whether a file might see or affect the other members of a batch.
 func reachesOut(s compiler.Source) bool {
 	for line := range bytes.Lines(s.Data) {
-		if slices.ContainsFunc(outwardWords, func(word string) bool { return bytes.Contains(line, []byte(word)) }) && !plainDirective.Match(line) {
+		if slices.ContainsFunc(outwardWords, func(word string) bool { return bytes.Contains(line, []byte(word)) }) && !plainDirective().Match(line) {
 			return true
 		}
 	}

@@ -6,11 +6,11 @@ import (
 	"maps"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 
 	"stressgate/tools/internal/compiler"
 	"stressgate/tools/internal/config"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/proc"
 	"stressgate/tools/internal/result"
 )
@@ -40,7 +40,7 @@ func (j *job) frontEnd(ctx context.Context, s compiler.Source) ([]byte, error) {
 		return object, err
 	}
 	// The source is not at fault if it only lacks something that real headers have.
-	if m := lackedByHeaders.FindStringSubmatch(f.Output); m != nil {
+	if m := lackedByHeaders().FindStringSubmatch(f.Output); m != nil {
 		if host, hostErr := j.toolchain.target(config.Host()); hostErr == nil {
 			own, _, _, _ := j.caseFlags()
 			if _, hostErr = j.clangFor(ctx, host, s, slices.Concat(own, []string{"-emit-llvm"})); hostErr == nil {
@@ -51,7 +51,7 @@ func (j *job) frontEnd(ctx context.Context, s compiler.Source) ([]byte, error) {
 	return nil, err
 }
 
-var lackedByHeaders = regexp.MustCompile(
+var lackedByHeaders = lazy.Regexp(
 	`error: (.*(file not found|undeclared|unknown type name|no (member|type|template) named|incomplete (definition of )?type|implicit).*)`)
 
 func (j *job) clangFor(ctx context.Context, t *target, s compiler.Source, flags []string) ([]byte, error) {
@@ -81,11 +81,11 @@ func (s step) of(source compiler.Source) step {
 }
 
 var (
-	cc1Line = regexp.MustCompile(`(?m)^ "(?:[^"\\]|\\.)*" ("-cc1" .*)$`)
-	quoted  = regexp.MustCompile(`"((?:[^"\\]|\\.)*)"`)
-	escape  = regexp.MustCompile(`\\(.)`)
+	cc1Line = lazy.Regexp(`(?m)^ "(?:[^"\\]|\\.)*" ("-cc1" .*)$`)
+	quoted  = lazy.Regexp(`"((?:[^"\\]|\\.)*)"`)
+	escape  = lazy.Regexp(`\\(.)`)
 	// driverError is a complaint after which the driver may still exit 0.
-	driverError = regexp.MustCompile(`(?m)^\S+: error: `)
+	driverError = lazy.Regexp(`(?m)^\S+: error: `)
 )
 
 // cc1 returns the arguments that the driver would give the compiler proper, less the files. The
@@ -101,8 +101,8 @@ func (j *job) cc1(ctx context.Context, flags []string) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		lines := cc1Line.FindAllStringSubmatch(printed, -1)
-		if len(lines) != 1 || driverError.MatchString(printed) {
+		lines := cc1Line().FindAllStringSubmatch(printed, -1)
+		if len(lines) != 1 || driverError().MatchString(printed) {
 			return nil, result.Failf(result.CompileError, printed, "clang does not take these flags as one compilation")
 		}
 		return withoutFiles(lines[0][1]), nil
@@ -115,9 +115,9 @@ func (j *job) cc1(ctx context.Context, flags []string) ([]string, error) {
 
 func withoutFiles(line string) []string {
 	var args []string
-	words := quoted.FindAllStringSubmatch(line, -1)
+	words := quoted().FindAllStringSubmatch(line, -1)
 	for i := 0; i < len(words)-1; i++ { // The input is last.
-		if word := escape.ReplaceAllString(words[i][1], "$1"); word == "-o" || word == "-main-file-name" {
+		if word := escape().ReplaceAllString(words[i][1], "$1"); word == "-o" || word == "-main-file-name" {
 			i++
 		} else {
 			args = append(args, word)

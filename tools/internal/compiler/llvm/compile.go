@@ -5,12 +5,12 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"stressgate/tools/internal/compiler"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/proc"
 	"stressgate/tools/internal/result"
 )
@@ -58,9 +58,9 @@ func (j *job) has(lang string) bool {
 func (j *job) caseFlags() (clang, both, llc, linker []string) {
 	for i := 0; i < len(j.Flags); i++ {
 		switch flag := j.Flags[i]; {
-		case !j.has("c") && !j.has("c++") && !library.MatchString(flag):
+		case !j.has("c") && !j.has("c++") && !library().MatchString(flag):
 			llc = append(llc, flag)
-		case library.MatchString(flag):
+		case library().MatchString(flag):
 			linker = append(linker, flag)
 		case flag == "-mllvm" && i+1 < len(j.Flags):
 			i++
@@ -72,7 +72,7 @@ func (j *job) caseFlags() (clang, both, llc, linker []string) {
 	return clang, both, llc, linker
 }
 
-var library = regexp.MustCompile(`^-l[\w+]+$|^-L.`)
+var library = lazy.Regexp(`^-l[\w+]+$|^-L.`)
 
 // sources lists what is compiled. Other files, such as headers, are only there to be included.
 func (j *job) sources() ([]compiler.Source, error) {
@@ -208,7 +208,7 @@ func (j *job) optimise(ctx context.Context, m module, alone bool) (module, error
 	return m, err
 }
 
-var layoutLine = regexp.MustCompile(`target datalayout = "(.+)"`)
+var layoutLine = lazy.Regexp(`target datalayout = "(.+)"`)
 
 // layout asks llc for a target's data layout. Left to itself, opt would optimise IR that has
 // none, or another target's, with the wrong sizes.
@@ -219,7 +219,7 @@ func (j *job) layout(ctx context.Context, machine []string) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		m := layoutLine.FindSubmatch(out.data)
+		m := layoutLine().FindSubmatch(out.data)
 		if m == nil {
 			return "", result.Failf(result.CompilerCrash, string(out.data), "llc gave no data layout for %s", machine[0])
 		}

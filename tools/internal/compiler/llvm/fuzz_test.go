@@ -161,8 +161,8 @@ func FuzzCommandLines(f *testing.F) {
 			log += ` "` + strings.NewReplacer(`"`, `\"`, `\`, `\\`, `$`, `\$`).Replace(word) + `"`
 		}
 		var got []string
-		for _, word := range quoted.FindAllStringSubmatch(loggedCommand.FindString(log), -1) {
-			got = append(got, escape.ReplaceAllString(word[1], "$1"))
+		for _, word := range quoted().FindAllStringSubmatch(loggedCommand().FindString(log), -1) {
+			got = append(got, escape().ReplaceAllString(word[1], "$1"))
 		}
 		if len(got) < 2 || !slices.Equal(got[2:], want) {
 			t.Errorf("from a log: got %q, want %q", got, want)

@@ -5,12 +5,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"stressgate/tools/internal/compiler"
+	"stressgate/tools/internal/lazy"
 )
 
 // Inlining lists the calls of each unoptimised module, gives each a line number of its own, and
@@ -61,7 +61,7 @@ func (j *job) inlining(ctx context.Context, s compiler.Source, tree *compiler.In
 		return err
 	}
 	a.readRemarks(optimised.printed)
-	a.explainRest(parseListing(optimised.data), inliningPass.MatchString(passes))
+	a.explainRest(parseListing(optimised.data), inliningPass().MatchString(passes))
 	a.readTailCalls(string(selected.data))
 	for _, name := range a.order {
 		tree.Sites = append(tree.Sites, a.roots[name]...)
@@ -69,7 +69,7 @@ func (j *job) inlining(ctx context.Context, s compiler.Source, tree *compiler.In
 	return nil
 }
 
-var inliningPass = regexp.MustCompile(`<O[123sz]>|(^|[(,])(module-)?inline`)
+var inliningPass = lazy.Regexp(`<O[123sz]>|(^|[(,])(module-)?inline`)
 
 // numberCalls gives the nth call of a listing with no debug information the line n.
 func numberCalls(l *listing) []byte {
@@ -153,11 +153,11 @@ func (a *account) addRoot(function string, site *compiler.CallSite) {
 }
 
 var (
-	remarkLine   = regexp.MustCompile(`^remark: \S+?:(\d+):\d+: (.*)`)
-	inlineRemark = regexp.MustCompile(`^'(.*?)' (is not |not |)inlined into '(.*?)'(.*?)(?: at callsite .*)?$`)
+	remarkLine   = lazy.Regexp(`^remark: \S+?:(\d+):\d+: (.*)`)
+	inlineRemark = lazy.Regexp(`^'(.*?)' (is not |not |)inlined into '(.*?)'(.*?)(?: at callsite .*)?$`)
 	// remarkLead is the words before a reason, which say no more than the decision does.
-	remarkLead  = regexp.MustCompile(`^( because it should never be inlined \(cost=never\)| because| with)?:? *`)
-	earlyReason = regexp.MustCompile(`attribute|interposable|unavailable|no definition|indirect|incompatible|unsplited|byval`)
+	remarkLead  = lazy.Regexp(`^( because it should never be inlined \(cost=never\)| because| with)?:? *`)
+	earlyReason = lazy.Regexp(`attribute|interposable|unavailable|no definition|indirect|incompatible|unsplited|byval`)
 )
 
 func (a *account) number(text string) int {
@@ -169,12 +169,12 @@ func (a *account) number(text string) int {
 
 func (a *account) readRemarks(remarks string) {
 	for line := range strings.SplitSeq(remarks, "\n") {
-		remark := remarkLine.FindStringSubmatch(line)
+		remark := remarkLine().FindStringSubmatch(line)
 		if remark == nil {
 			continue
 		}
 		n := a.number(remark[1])
-		m := inlineRemark.FindStringSubmatch(remark[2])
+		m := inlineRemark().FindStringSubmatch(remark[2])
 		if m == nil {
 			if strings.Contains(remark[2], "tail recursion into loop") {
 				a.sites[n].Tail = "made into a loop"
@@ -182,10 +182,10 @@ func (a *account) readRemarks(remarks string) {
 			continue
 		}
 		site := a.siteFor(m[3], n)
-		site.Callee, site.Decision, site.Reason = m[1], compiler.Late, remarkLead.ReplaceAllString(m[4], "")
+		site.Callee, site.Decision, site.Reason = m[1], compiler.Late, remarkLead().ReplaceAllString(m[4], "")
 		if m[2] == "" {
 			site.Decision = compiler.Inlined
-		} else if earlyReason.MatchString(site.Reason) {
+		} else if earlyReason().MatchString(site.Reason) {
 			site.Decision = compiler.Early
 		}
 	}
@@ -280,8 +280,8 @@ func (a *account) obvious(c call, caller string) string {
 }
 
 var (
-	machineLocation = regexp.MustCompile(`^  (!\d+) = (?:distinct )?(!DILocation.*)`)
-	tailLocation    = regexp.MustCompile(`^\s+TCRETURN.* debug-location (.*)`)
+	machineLocation = lazy.Regexp(`^  (!\d+) = (?:distinct )?(!DILocation.*)`)
+	tailLocation    = lazy.Regexp(`^\s+TCRETURN.* debug-location (.*)`)
 )
 
 // readTailCalls marks the calls for which instruction selection chose a jump.
@@ -290,9 +290,9 @@ func (a *account) readTailCalls(machineIR string) {
 	for line := range strings.SplitSeq(machineIR, "\n") {
 		if name, ok := strings.CutPrefix(line, "name:"); ok {
 			function = strings.Trim(name, ` '"`)
-		} else if m := machineLocation.FindStringSubmatch(line); m != nil {
+		} else if m := machineLocation().FindStringSubmatch(line); m != nil {
 			locations[m[1]] = m[2]
-		} else if m := tailLocation.FindStringSubmatch(line); m != nil {
+		} else if m := tailLocation().FindStringSubmatch(line); m != nil {
 			name, _, _ := strings.Cut(m[1], " ")
 			if site := a.copies[copied{function, lineOf(cmp.Or(locations[name], m[1]))}]; site != nil && site.Decision != compiler.Inlined {
 				site.Tail = "made"

@@ -7,11 +7,11 @@ import (
 	"debug/macho"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"syscall"
 
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/result"
 )
 
@@ -20,7 +20,7 @@ const programName = "case"
 // entry is where the support runtime starts.
 const entry = "stressgate_start"
 
-var undefinedSymbol = regexp.MustCompile(`(?m)error: undefined (?:hidden )?symbol: (.*)$`)
+var undefinedSymbol = lazy.Regexp(`(?m)error: undefined (?:hidden )?symbol: (.*)$`)
 
 // link writes the program, or says what it needs that the support runtime lacks.
 func (j *job) link(ctx context.Context, objects [][]byte) (lacks string, err error) {
@@ -34,7 +34,7 @@ func (j *job) link(ctx context.Context, objects [][]byte) (lacks string, err err
 	out, err := j.runLinker(ctx, objects)
 	if f := result.AsFailure(err); f != nil && f.Outcome == result.CompileError && !j.target.hosted() {
 		var missing []string
-		for _, m := range undefinedSymbol.FindAllStringSubmatch(f.Output, -1) {
+		for _, m := range undefinedSymbol().FindAllStringSubmatch(f.Output, -1) {
 			missing = append(missing, m[1])
 		}
 		if len(missing) > 0 && len(missing) == strings.Count(f.Output, "error: ") {

@@ -14,13 +14,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"sync"
 
 	"stressgate/tools/internal/compiler"
 	"stressgate/tools/internal/config"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/proc"
 )
 
@@ -85,17 +85,17 @@ func Open(ctx context.Context, o compiler.Options) (compiler.Compiler, error) {
 	return nil, fmt.Errorf("no LLVM to test; install llvm, clang and lld %d or later, or pass --toolchain PREFIX", oldest)
 }
 
-var number = regexp.MustCompile(`\d+`)
+var number = lazy.Regexp(`\d+`)
 
 // newestFirst expands patterns under a directory, and orders the matches by the number in their names.
 func newestFirst(dir string, patterns ...string) []string {
 	var paths []string
 	for _, pattern := range patterns {
-		matches, _ := filepath.Glob(globSpecial.ReplaceAllString(dir, `\$0`) + pattern)
+		matches, _ := filepath.Glob(globSpecial().ReplaceAllString(dir, `\$0`) + pattern)
 		paths = append(paths, matches...)
 	}
 	release := func(path string) int {
-		n, _ := strconv.Atoi(number.FindString(filepath.Base(path)))
+		n, _ := strconv.Atoi(number().FindString(filepath.Base(path)))
 		return n
 	}
 	slices.SortStableFunc(paths, func(a, b string) int { return cmp.Compare(release(b), release(a)) })
@@ -103,8 +103,8 @@ func newestFirst(dir string, patterns ...string) []string {
 }
 
 var (
-	globSpecial    = regexp.MustCompile(`[*?\[\\]`)
-	versionPattern = regexp.MustCompile(`LLVM version ((\d+)\.\d+\.\d+)-?(\w*)`)
+	globSpecial    = lazy.Regexp(`[*?\[\\]`)
+	versionPattern = lazy.Regexp(`LLVM version ((\d+)\.\d+\.\d+)-?(\w*)`)
 )
 
 func open(ctx context.Context, o compiler.Options, root string) (compiler.Compiler, error) {
@@ -121,7 +121,7 @@ func open(ctx context.Context, o compiler.Options, root string) (compiler.Compil
 	if err != nil {
 		return nil, fmt.Errorf("%s is not an LLVM prefix (%w); give the directory that holds bin/llc", o.Root, err)
 	}
-	m := versionPattern.FindStringSubmatch(r.Output)
+	m := versionPattern().FindStringSubmatch(r.Output)
 	if m == nil {
 		return nil, fmt.Errorf("%s --version printed %q, which is not an LLVM version", llc, r.Output)
 	}

@@ -8,12 +8,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"stressgate/tools/internal/compiler"
+	"stressgate/tools/internal/lazy"
 )
 
 // firstMemProf is the first release that clones by allocation context.
@@ -47,7 +47,7 @@ func (p *plan) Summarise(ctx context.Context, c *compiler.Case, dir string) (*co
 		}
 		modules, elf = append(modules, bitcode), elf && bytes.Contains(text, []byte("-m:e-"))
 		code, stored := newPlaces(parseListing(text), s), text
-		if path.Ext(s.Name) == ".ll" && entryLine.Match(s.Data) {
+		if path.Ext(s.Name) == ".ll" && entryLine().Match(s.Data) {
 			stored = s.Data // opt reads past a summary in text, and makes a new one.
 		}
 		summaries, fresh := readSummaries(stored), readSummaries(text)
@@ -99,7 +99,7 @@ func (j *job) summarised(ctx context.Context, s compiler.Source) (bitcode, text 
 			bitcode, err = j.rewrite(ctx, m, summaryFlags...)
 		}
 		if err == nil && path.Ext(s.Name) == ".bc" {
-			if text, err = j.disassemble(ctx, s.Data); err != nil || entryLine.Match(text) {
+			if text, err = j.disassemble(ctx, s.Data); err != nil || entryLine().Match(text) {
 				return s.Data, text, err
 			}
 		}
@@ -107,7 +107,7 @@ func (j *job) summarised(ctx context.Context, s compiler.Source) (bitcode, text 
 	if err == nil {
 		text, err = j.disassemble(ctx, bitcode)
 	}
-	if err != nil || !j.profiled || j.HeapProfile != "" || bytes.Contains(text, []byte(" !callsite !")) || entryLine.Match(s.Data) {
+	if err != nil || !j.profiled || j.HeapProfile != "" || bytes.Contains(text, []byte(" !callsite !")) || entryLine().Match(s.Data) {
 		return bitcode, text, err
 	}
 	// The configuration makes up a profile.
@@ -159,14 +159,14 @@ func (j *job) indexed(ctx context.Context, index []byte, source string, byGUID m
 }
 
 var (
-	nodeName = regexp.MustCompile(`!\d+`)
-	stackID  = regexp.MustCompile(`(?:i64 |^|, )(-?\d+)`)
-	typeName = regexp.MustCompile(`!"(\w+)"`)
+	nodeName = lazy.Regexp(`!\d+`)
+	stackID  = lazy.Regexp(`(?:i64 |^|, )(-?\d+)`)
+	typeName = lazy.Regexp(`!"(\w+)"`)
 )
 
 // stackIDs reads a list of ids, which metadata prints with a sign and a summary without.
 func stackIDs(list string) (ids []uint64) {
-	for _, m := range stackID.FindAllStringSubmatch(list, -1) {
+	for _, m := range stackID().FindAllStringSubmatch(list, -1) {
 		id, _ := strconv.ParseUint(strings.TrimPrefix(m[1], "-"), 10, 64)
 		if m[1][0] == '-' {
 			id = -id
@@ -181,9 +181,9 @@ func (p places) profiled(f *function) compiler.ProfiledFunction {
 	profiled := compiler.ProfiledFunction{Name: f.name, Place: p.function(f)}
 	for i, c := range f.calls {
 		annotated := compiler.ProfiledCall{Place: p.call(f, i), Callee: c.callee, Callsite: stackIDs(p.attached(c.last, "callsite"))}
-		for _, name := range nodeName.FindAllString(p.attached(c.last, "memprof"), -1) {
+		for _, name := range nodeName().FindAllString(p.attached(c.last, "memprof"), -1) {
 			block := p.nodes[name]
-			annotated.Contexts = append(annotated.Contexts, compiler.HeapContext{Type: lastMatch(typeName, block), Stack: stackIDs(p.nodes[nodeName.FindString(block)])})
+			annotated.Contexts = append(annotated.Contexts, compiler.HeapContext{Type: lastMatch(typeName(), block), Stack: stackIDs(p.nodes[nodeName().FindString(block)])})
 		}
 		if annotated.Callsite != nil || annotated.Contexts != nil {
 			profiled.Calls = append(profiled.Calls, annotated)
@@ -199,15 +199,15 @@ type indexEntry struct {
 }
 
 var (
-	entryLine       = regexp.MustCompile(`(?m)^\^\d+ = gv: \((?:name: "(.*?)"|guid: (\d+))(.*)`)
-	contextSummary  = regexp.MustCompile(`\(type: (\w+), stackIds: \(([\d, ]*)\)`)
-	callsiteSummary = regexp.MustCompile(`clones: \([\d, ]*\), stackIds: \(([\d, ]*)\)`)
+	entryLine       = lazy.Regexp(`(?m)^\^\d+ = gv: \((?:name: "(.*?)"|guid: (\d+))(.*)`)
+	contextSummary  = lazy.Regexp(`\(type: (\w+), stackIds: \(([\d, ]*)\)`)
+	callsiteSummary = lazy.Regexp(`clones: \([\d, ]*\), stackIds: \(([\d, ]*)\)`)
 )
 
 // readSummaries returns the entries of an index by name, or by GUID if it has no names.
 func readSummaries(text []byte) map[string]indexEntry {
 	entries := map[string]indexEntry{}
-	for _, m := range entryLine.FindAllStringSubmatch(string(text), -1) {
+	for _, m := range entryLine().FindAllStringSubmatch(string(text), -1) {
 		entries[m[1]+m[2]] = indexEntry{guid: m[2] + after(m[3], "; guid = "), summaries: strings.Split(m[3], "function: (")[1:]}
 	}
 	return entries
@@ -219,12 +219,12 @@ func (e indexEntry) beside(f compiler.ProfiledFunction, source string, linked bo
 	summary := strings.Join(e.summaries, "")
 	for _, allocation := range strings.Split(summary, "(versions: ")[1:] {
 		var contexts []compiler.HeapContext
-		for _, m := range contextSummary.FindAllStringSubmatch(allocation, -1) {
+		for _, m := range contextSummary().FindAllStringSubmatch(allocation, -1) {
 			contexts = append(contexts, compiler.HeapContext{Type: m[1], Stack: stackIDs(m[2])})
 		}
 		f.Allocations = append(f.Allocations, contexts)
 	}
-	for _, m := range callsiteSummary.FindAllStringSubmatch(summary, -1) {
+	for _, m := range callsiteSummary().FindAllStringSubmatch(summary, -1) {
 		f.Callsites = append(f.Callsites, stackIDs(m[1]))
 	}
 	return f

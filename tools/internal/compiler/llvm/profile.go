@@ -3,10 +3,11 @@ package llvm
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"stressgate/tools/internal/lazy"
 )
 
 // These bound the contexts of one allocation, which otherwise grow exponentially.
@@ -16,10 +17,10 @@ const (
 )
 
 var (
-	definition = regexp.MustCompile(`^define .*?@([\w.$]+)\(`)
-	directCall = regexp.MustCompile(`^\s+(?:%\S+ = )?(?:\w+ )?(call|invoke) [^@]*@([\w.$]+)\(`)
-	allocator  = regexp.MustCompile(`^(_Zn[wa][mj]\w*|malloc|calloc)$`)
-	metadataID = regexp.MustCompile(`(?m)^!(\d+) = `)
+	definition = lazy.Regexp(`^define .*?@([\w.$]+)\(`)
+	directCall = lazy.Regexp(`^\s+(?:%\S+ = )?(?:\w+ )?(call|invoke) [^@]*@([\w.$]+)\(`)
+	allocator  = lazy.Regexp(`^(_Zn[wa][mj]\w*|malloc|calloc)$`)
+	metadataID = lazy.Regexp(`(?m)^!(\d+) = `)
 )
 
 // callSite is a direct call. Its line in the listing is also its stack id.
@@ -41,15 +42,15 @@ func addHeapProfile(listing []byte) []byte {
 	function := ""
 	for i, line := range lines {
 		if strings.HasPrefix(line, "define ") {
-			if function = ""; definition.MatchString(line) {
-				function = definition.FindStringSubmatch(line)[1]
+			if function = ""; definition().MatchString(line) {
+				function = definition().FindStringSubmatch(line)[1]
 			}
-		} else if m := directCall.FindStringSubmatch(line); m != nil && function != "" {
+		} else if m := directCall().FindStringSubmatch(line); m != nil && function != "" {
 			site := callSite{i, function}
 			if m[1] == "invoke" {
 				site.line++ // It ends on the line with its labels.
 			}
-			if allocator.MatchString(m[2]) {
+			if allocator().MatchString(m[2]) {
 				allocations = append(allocations, site)
 			} else {
 				callers[m[2]] = append(callers[m[2]], site)
@@ -58,7 +59,7 @@ func addHeapProfile(listing []byte) []byte {
 	}
 
 	next := 0
-	for _, m := range metadataID.FindAllSubmatch(listing, -1) {
+	for _, m := range metadataID().FindAllSubmatch(listing, -1) {
 		id, _ := strconv.Atoi(string(m[1]))
 		next = max(next, id+1)
 	}

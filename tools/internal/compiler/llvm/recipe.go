@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"stressgate/tools/internal/config"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/yamlfile"
 )
 
@@ -93,11 +93,11 @@ func turnOn(setting *bool, value string) error {
 
 // evasion matches a flag that turns a verifier off, runs only part of the back end, or reads flags
 // from a file, on its own or inside one that is passed along, such as -mllvm=.
-var evasion = regexp.MustCompile(`^@|^(?:-(?:mllvm|Xclang)=|-W[a-z],(?:.*,)?)?(?:@|--?(?:` +
+var evasion = lazy.Regexp(`^@|^(?:-(?:mllvm|Xclang)=|-W[a-z],(?:.*,)?)?(?:@|--?(?:` +
 	`(?:disable|f?no)-[\w-]*verif|verify-[\w-]+=(?:0|(?i:false))$|(?:start|stop)-(?:before|after)|run-pass|config\b))`)
 
 func checkFlags(flags []string) error {
-	if i := slices.IndexFunc(flags, evasion.MatchString); i >= 0 {
+	if i := slices.IndexFunc(flags, evasion().MatchString); i >= 0 {
 		return fmt.Errorf("flag %q could keep code from the verifiers, which nothing may turn off; remove it", flags[i])
 	}
 	return nil

@@ -9,11 +9,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"stressgate/tools/internal/compiler"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/proc"
 	"stressgate/tools/internal/result"
 )
@@ -78,9 +78,9 @@ type invocation struct {
 }
 
 var (
-	dateWarning = regexp.MustCompile(`(?m)^(.+?:\d+):\d+: (?:warning|error): expansion of date or time macro`)
+	dateWarning = lazy.Regexp(`(?m)^(.+?:\d+):\d+: (?:warning|error): expansion of date or time macro`)
 	// dependency is a word in a Makefile rule.
-	dependency = regexp.MustCompile(`(?:\\[ #]|[^\s\\]|\\[^\n])+`)
+	dependency = lazy.Regexp(`(?:\\[ #]|[^\s\\]|\\[^\n])+`)
 	unquote    = strings.NewReplacer(`\ `, " ", `\#`, "#", "$$", "$")
 )
 
@@ -125,11 +125,11 @@ func (p *plan) capture(ctx context.Context, c *compiler.Compilation, original in
 		return err
 	}
 	names := slices.Clone(c.Sources)
-	for _, word := range dependency.FindAllString(strings.TrimPrefix(string(text), "x:"), -1) {
+	for _, word := range dependency().FindAllString(strings.TrimPrefix(string(text), "x:"), -1) {
 		names = append(names, unquote.Replace(word))
 	}
 	for _, word := range args {
-		if flag := inputFlag.FindString(word); flag != "" && exists(inDir(original.dir, word[len(flag):])) {
+		if flag := inputFlag().FindString(word); flag != "" && exists(inDir(original.dir, word[len(flag):])) {
 			names = append(names, word[len(flag):])
 		}
 	}
@@ -145,7 +145,7 @@ func (p *plan) capture(ctx context.Context, c *compiler.Compilation, original in
 			return err
 		}
 	}
-	if m := dateWarning.FindStringSubmatch(warnings); m != nil && p.major >= firstWithEpoch {
+	if m := dateWarning().FindStringSubmatch(warnings); m != nil && p.major >= firstWithEpoch {
 		c.Pinned = append(c.Pinned, "the date and time at "+pin(m[1]))
 	} else if m != nil {
 		c.Impure = "it takes the date or time at " + pin(m[1])

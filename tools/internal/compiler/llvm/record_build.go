@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strconv"
@@ -20,13 +19,14 @@ import (
 	"stressgate/tools/internal/compiler"
 	"stressgate/tools/internal/config"
 	"stressgate/tools/internal/fileio"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/proc"
 )
 
 // captureTimeout limits each of the runs that record one compilation of a real build.
 const captureTimeout = 20 * time.Minute
 
-var driverName = regexp.MustCompile(`^(clang(\+\+)?(-[\d.]+)?|cc|c\+\+)$`)
+var driverName = lazy.Regexp(`^(clang(\+\+)?(-[\d.]+)?|cc|c\+\+)$`)
 
 // Drivers maps each name by which PATH reaches a clang to its path.
 func Drivers() map[string]string {
@@ -34,7 +34,7 @@ func Drivers() map[string]string {
 	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
 		entries, _ := os.ReadDir(dir)
 		for _, e := range entries {
-			if !driverName.MatchString(e.Name()) {
+			if !driverName().MatchString(e.Name()) {
 				continue
 			}
 			path, err := exec.LookPath(e.Name())
@@ -62,17 +62,17 @@ type Build struct {
 }
 
 // loggedCommand is a line of the log that LogEnv asks for, or of what -### prints.
-var loggedCommand = regexp.MustCompile(`(?m)^ ("(?:[^"\\]|\\.)*" "-cc1"(?: "(?:[^"\\]|\\.)*")*)`)
+var loggedCommand = lazy.Regexp(`(?m)^ ("(?:[^"\\]|\\.)*" "-cc1"(?: "(?:[^"\\]|\\.)*")*)`)
 
 // Capture records the compilations in a log. If dir is empty, each is taken to have run in the
 // directory that its command gives.
 func (b *Build) Capture(ctx context.Context, log, dir string) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, line := range loggedCommand.FindAllStringSubmatch(log, -1) {
+	for _, line := range loggedCommand().FindAllStringSubmatch(log, -1) {
 		var words []string
-		for _, word := range quoted.FindAllStringSubmatch(line[1], -1) {
-			words = append(words, escape.ReplaceAllString(word[1], "$1"))
+		for _, word := range quoted().FindAllStringSubmatch(line[1], -1) {
+			words = append(words, escape().ReplaceAllString(word[1], "$1"))
 		}
 		group.Go(func() error { return b.capture(ctx, words, dir) })
 	}
@@ -80,15 +80,15 @@ func (b *Build) Capture(ctx context.Context, log, dir string) error {
 }
 
 var (
-	compiledLanguage = regexp.MustCompile(`^(objective-)?(c|c\+\+)(-cpp-output)?$|^cpp-output$`)
-	clangVersion     = regexp.MustCompile(`version ((\d+)\.\d+\.\d+)-?(\w*)`)
+	compiledLanguage = lazy.Regexp(`^(objective-)?(c|c\+\+)(-cpp-output)?$|^cpp-output$`)
+	clangVersion     = lazy.Regexp(`version ((\d+)\.\d+\.\d+)-?(\w*)`)
 )
 
 func (b *Build) capture(ctx context.Context, words []string, dir string) error {
 	args, source := words[2:max(len(words)-1, 2)], words[len(words)-1]
 	// A build tries flags out on standard input and on /dev/null.
 	if !slices.ContainsFunc(args, func(word string) bool { return slices.Contains(actions, word) }) ||
-		!compiledLanguage.MatchString(valueOf(args, "-x")) || source == "-" || source == os.DevNull {
+		!compiledLanguage().MatchString(valueOf(args, "-x")) || source == "-" || source == os.DevNull {
 		return nil
 	}
 	for _, flag := range []string{"-fdebug-compilation-dir", "-fcoverage-compilation-dir"} {
@@ -128,7 +128,7 @@ func (b *Build) plan(ctx context.Context, clang string) (*plan, error) {
 		if err != nil {
 			return nil, err
 		}
-		m := clangVersion.FindStringSubmatch(r.Output)
+		m := clangVersion().FindStringSubmatch(r.Output)
 		if m == nil {
 			return nil, fmt.Errorf("%s --version printed %q, which is not a clang version", clang, r.Output)
 		}
@@ -216,7 +216,7 @@ func (b *Build) captureEntry(ctx context.Context, args []string, dir string, alw
 	if err != nil {
 		return err
 	}
-	if !r.OK() || driverError.MatchString(r.Output) {
+	if !r.OK() || driverError().MatchString(r.Output) {
 		return fmt.Errorf("clang refuses its command:\n%s", r.Output)
 	}
 	return b.Capture(ctx, r.Output, dir)
@@ -226,21 +226,21 @@ func (b *Build) captureEntry(ctx context.Context, args []string, dir string, alw
 func Clang(c compiler.Compiler) (string, error) { return c.(*toolchain).tool("clang") }
 
 var (
-	shellWord = regexp.MustCompile(`(?s)(?:'[^']*'|"(?:[^"\\]|\\.)*"|\\.|[^\s'"\\])+`)
-	shellPart = regexp.MustCompile(`(?s)'[^']*'|"(?:[^"\\]|\\.)*"|\\.`)
-	inQuotes  = regexp.MustCompile("\\\\([\"\\\\$`])")
+	shellWord = lazy.Regexp(`(?s)(?:'[^']*'|"(?:[^"\\]|\\.)*"|\\.|[^\s'"\\])+`)
+	shellPart = lazy.Regexp(`(?s)'[^']*'|"(?:[^"\\]|\\.)*"|\\.`)
+	inQuotes  = lazy.Regexp("\\\\([\"\\\\$`])")
 )
 
 // splitWords undoes a shell's quoting, and expands nothing.
 func splitWords(line string) []string {
-	words := shellWord.FindAllString(line, -1)
+	words := shellWord().FindAllString(line, -1)
 	for i, word := range words {
-		words[i] = shellPart.ReplaceAllStringFunc(word, func(part string) string {
+		words[i] = shellPart().ReplaceAllStringFunc(word, func(part string) string {
 			switch part[0] {
 			case '\\':
 				return part[1:]
 			case '"':
-				return inQuotes.ReplaceAllString(part[1:len(part)-1], "$1")
+				return inQuotes().ReplaceAllString(part[1:len(part)-1], "$1")
 			}
 			return part[1 : len(part)-1]
 		})

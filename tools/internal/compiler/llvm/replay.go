@@ -8,13 +8,13 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"stressgate/tools/internal/compiler"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/proc"
 	"stressgate/tools/internal/result"
 )
@@ -88,8 +88,8 @@ type replay struct {
 }
 
 var (
-	missingFile = regexp.MustCompile(`error: (?:'(.+)' file not found|[Cc]ould not find (?:incbin|include) file '(.+)'|no such file or directory: '(.+)')`)
-	unknownFlag = regexp.MustCompile(`(?m)^error: unknown argument:? '([^']+)'`)
+	missingFile = lazy.Regexp(`error: (?:'(.+)' file not found|[Cc]ould not find (?:incbin|include) file '(.+)'|no such file or directory: '(.+)')`)
+	unknownFlag = lazy.Regexp(`(?m)^error: unknown argument:? '([^']+)'`)
 )
 
 // clang runs the unpacked command, changed by edit, and returns its output.
@@ -99,12 +99,12 @@ func (r *replay) clang(ctx context.Context, edit func([]string) []string) ([]byt
 	_ = os.Remove(output)
 	_, err := compiler.Step(ctx, "clang", command, diagnose)
 	if f := result.AsFailure(err); f != nil && f.Outcome == result.CompileError {
-		if m := missingFile.FindStringSubmatch(f.Output); m != nil {
+		if m := missingFile().FindStringSubmatch(f.Output); m != nil {
 			return nil, compiler.Missed(f.Output, m[1]+m[2]+m[3])
 		}
 		// The flags of -cc1 change between releases. Within one, an unknown flag is a regression.
 		known := len(r.dropped)
-		for _, m := range unknownFlag.FindAllStringSubmatch(f.Output, -1) {
+		for _, m := range unknownFlag().FindAllStringSubmatch(f.Output, -1) {
 			if r.otherRelease && slices.Contains(r.Args, m[1]) && !slices.Contains(r.dropped, m[1]) {
 				r.dropped = append(r.dropped, m[1])
 			}
@@ -183,13 +183,13 @@ func (r *replay) compile(ctx context.Context, machineCode, assembly bool) ([]byt
 	return object, err
 }
 
-var optimising = regexp.MustCompile(`^-O([1-4szg]|fast)?$`)
+var optimising = lazy.Regexp(`^-O([1-4szg]|fast)?$`)
 
 // underStress takes the context through the front end as it was recorded, and then through opt and
 // llc as a case goes.
 func (r *replay) underStress(ctx context.Context, j *job) ([]byte, error) {
 	flags := []string{"-emit-llvm-bc", "-disable-llvm-passes", "-disable-O0-optnone"}
-	if r.library && !slices.ContainsFunc(r.Args, optimising.MatchString) {
+	if r.library && !slices.ContainsFunc(r.Args, optimising().MatchString) {
 		// A library's headers give the code of their functions only to an optimising compilation.
 		flags = append(flags, "-O2")
 	}

@@ -1,11 +1,11 @@
 package llvm
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"stressgate/tools/internal/compiler"
+	"stressgate/tools/internal/lazy"
 )
 
 var (
@@ -17,9 +17,9 @@ var (
 		"-stack-usage-file", "-diagnostic-log-file", "-split-dwarf-output", "-dependency-dot",
 	}
 	// sideSwitch is the same in one word.
-	sideSwitch = regexp.MustCompile(`^-(MP|MV|H|v|sys-header-deps|module-file-deps|fcolor-diagnostics|fansi-escape-codes|(fmessage-length|fdepfile-entry|stats-file)=.*|ftime-trace.*)$`)
+	sideSwitch = lazy.Regexp(`^-(MP|MV|H|v|sys-header-deps|module-file-deps|fcolor-diagnostics|fansi-escape-codes|(fmessage-length|fdepfile-entry|stats-file)=.*|ftime-trace.*)$`)
 	// inputFlag names a file that is read through the overlay, and is not among the dependencies.
-	inputFlag = regexp.MustCompile(`^-(fsanitize(-system|-coverage)?-(ignore|allow)list|fprofile-(instrument-use-path|instrument-use|sample-use|list|remapping-file)|fmemory-profile-use|fxray-attr-list)=`)
+	inputFlag = lazy.Regexp(`^-(fsanitize(-system|-coverage)?-(ignore|allow)list|fprofile-(instrument-use-path|instrument-use|sample-use|list|remapping-file)|fmemory-profile-use|fxray-attr-list)=`)
 	// namingFlags take a next word that is searched for in the overlay, or only written into the output.
 	namingFlags = []string{
 		"-D", "-U", "-I", "-F", "-include", "-imacros", "-isystem", "-iquote", "-idirafter", "-isysroot", "-iframework", "-iprefix",
@@ -28,10 +28,10 @@ var (
 		"-coverage-data-file", "-fdebug-compilation-dir", "-include-pch",
 	}
 	// namingSwitch is the same in one word.
-	namingSwitch = regexp.MustCompile(`^-([DUI].|(f(debug|coverage)-compilation-dir|f(debug|macro|coverage|file)-prefix-map|object-file-name|` +
+	namingSwitch = lazy.Regexp(`^-([DUI].|(f(debug|coverage)-compilation-dir|f(debug|macro|coverage|file)-prefix-map|object-file-name|` +
 		`fprofile-instrument-path|coverage-data-file|-embed-dir|frandom-seed)=)`)
 	// escapingSwitch loads code, or takes the compiler out of the overlay, with no need of a path.
-	escapingSwitch = regexp.MustCompile(`^(-mllvm=)?(@|--?(load|[\w-]*plugin|i?vfsoverlay|working-directory|fmodules-cache-path))`)
+	escapingSwitch = lazy.Regexp(`^(-mllvm=)?(@|--?(load|[\w-]*plugin|i?vfsoverlay|working-directory|fmodules-cache-path))`)
 )
 
 // withoutSideOutputs returns a cc1 command that writes nothing but its main output.
@@ -46,7 +46,7 @@ func withoutSideOutputs(args []string) (kept []string) {
 			kept = append(kept, "-coverage-notes-file=notes.gcno")
 		case slices.Contains(namingFlags, args[i]) && i+1 < len(args):
 			kept, i = append(kept, args[i], args[i+1]), i+1
-		case !sideSwitch.MatchString(args[i]):
+		case !sideSwitch().MatchString(args[i]):
 			kept = append(kept, args[i])
 		}
 	}
@@ -67,8 +67,8 @@ func checkRecorded(c *compiler.Compilation) error {
 		named := i > 0 && slices.Contains(namingFlags, c.Args[i-1]) && !strings.HasPrefix(word, "-")
 		hasPath := strings.Contains(word, "/") || strings.Contains(word, "..")
 		switch {
-		case escapingSwitch.MatchString(word), slices.Contains(sideFlags, word):
-		case hasPath && !named && !namingSwitch.MatchString(word) && !inputFlag.MatchString(word):
+		case escapingSwitch().MatchString(word), slices.Contains(sideFlags, word):
+		case hasPath && !named && !namingSwitch().MatchString(word) && !inputFlag().MatchString(word):
 		default:
 			continue
 		}
@@ -100,10 +100,10 @@ func withoutFlags(args, flags []string) (kept []string) {
 	return kept
 }
 
-var linkTimeSwitch = regexp.MustCompile(`^-(flto(=.*|-unit)?|fwhole-program-vtables|fvirtual-function-elimination|ffat-lto-objects|emit-llvm-uselists)$`)
+var linkTimeSwitch = lazy.Regexp(`^-(flto(=.*|-unit)?|fwhole-program-vtables|fvirtual-function-elimination|ffat-lto-objects|emit-llvm-uselists)$`)
 
 // withAction returns a command that does something else with its source.
 func withAction(args []string, action ...string) []string {
-	args = slices.DeleteFunc(slices.Clone(args), func(word string) bool { return slices.Contains(actions, word) || linkTimeSwitch.MatchString(word) })
+	args = slices.DeleteFunc(slices.Clone(args), func(word string) bool { return slices.Contains(actions, word) || linkTimeSwitch().MatchString(word) })
 	return append(args, action...)
 }

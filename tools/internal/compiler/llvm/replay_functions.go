@@ -6,11 +6,11 @@ import (
 	"debug/elf"
 	"debug/macho"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
 	"stressgate/tools/internal/compiler"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/result"
 )
 
@@ -23,7 +23,7 @@ func functions(object []byte, assembly string) (map[string]compiler.Function, er
 	code := map[string][]string{}
 	current := ""
 	for line := range strings.Lines(assembly) {
-		line = strings.TrimSpace(comment.ReplaceAllString(strings.TrimSuffix(line, "\n"), ""))
+		line = strings.TrimSpace(comment().ReplaceAllString(strings.TrimSuffix(line, "\n"), ""))
 		label, isLabel := strings.CutSuffix(line, ":")
 		label = strings.Trim(label, `"`)
 		switch _, starts := sizes[label]; {
@@ -32,7 +32,7 @@ func functions(object []byte, assembly string) (map[string]compiler.Function, er
 		case strings.Contains(label, "Lfunc_end") && isLabel || line == ".cfi_endproc":
 			current = ""
 		case current != "" && line != "" && (isLabel && strings.Contains(label, "LBB") || !isLabel && line[0] != '.'):
-			code[current] = append(code[current], numberedLabel.ReplaceAllString(line, "$1$2$3")+"\n")
+			code[current] = append(code[current], numberedLabel().ReplaceAllString(line, "$1$2$3")+"\n")
 		}
 	}
 	found := map[string]compiler.Function{}
@@ -43,9 +43,9 @@ func functions(object []byte, assembly string) (map[string]compiler.Function, er
 }
 
 var (
-	comment = regexp.MustCompile(`^\s*[#;].*|(^|\s)(#+ |// |; ).*`)
+	comment = lazy.Regexp(`^\s*[#;].*|(^|\s)(#+ |// |; ).*`)
 	// numberedLabel holds its function's place in the file, or a count of all such labels.
-	numberedLabel = regexp.MustCompile(`([lL](?:BB|CPI|JTI))\d+(_\d+)|(Ltmp|Lloh)\d+`)
+	numberedLabel = lazy.Regexp(`([lL](?:BB|CPI|JTI))\d+(_\d+)|(Ltmp|Lloh)\d+`)
 )
 
 func functionSizes(object []byte) (map[string]int, error) {

@@ -10,13 +10,13 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"syscall"
 
 	"stressgate/tools/internal/compiler"
 	"stressgate/tools/internal/config"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/proc"
 	"stressgate/tools/internal/result"
 )
@@ -99,8 +99,8 @@ func (p *plan) watch(ctx context.Context, trace *compiler.Trace, what string, ar
 const ExitBrokenPipe = 74
 
 var (
-	inquiry    = regexp.MustCompile(`^--?(version|help|help-hidden|help-list|print-passes)$`)
-	targetFlag = regexp.MustCompile(`^--?(mtriple|march)(=(.*))?$`)
+	inquiry    = lazy.Regexp(`^--?(version|help|help-hidden|help-list|print-passes)$`)
+	targetFlag = lazy.Regexp(`^--?(mtriple|march)(=(.*))?$`)
 )
 
 // Shim stands in for a tool.
@@ -118,7 +118,7 @@ func (p *plan) Shim(ctx context.Context, args []string, h compiler.Hooks, trace 
 		}
 		return r, err
 	case "llc", "opt":
-		if slices.ContainsFunc(args, inquiry.MatchString) {
+		if slices.ContainsFunc(args, inquiry().MatchString) {
 			return compiler.Watch(compiler.Attached(ctx, slices.Concat([]string{p.path(name)}, args), p.toolEnv()...))
 		}
 		return p.shimTool(ctx, args, trace)
@@ -170,7 +170,7 @@ func (p *plan) foreign(triple string, trace *compiler.Trace) bool {
 func (p *plan) tripleOf(ctx context.Context, args []string) (triple string, stdin []byte, err error) {
 	file := ""
 	for i, arg := range args {
-		if m := targetFlag.FindStringSubmatch(arg); m != nil {
+		if m := targetFlag().FindStringSubmatch(arg); m != nil {
 			if triple = m[3]; m[2] == "" && i+1 < len(args) {
 				triple = args[i+1]
 			}
@@ -194,7 +194,7 @@ func (p *plan) tripleOf(ctx context.Context, args []string) (triple string, stdi
 		read.Env, read.Stdin = p.env(), bytes.NewReader(text)
 		text, _ = read.Output() // The tool itself will say what is wrong with it.
 	}
-	if m := tripleLine.FindSubmatch(text); m != nil {
+	if m := tripleLine().FindSubmatch(text); m != nil {
 		triple = string(m[1])
 	}
 	return triple, stdin, err

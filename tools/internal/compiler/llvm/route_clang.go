@@ -13,6 +13,7 @@ import (
 
 	"stressgate/tools/internal/compiler"
 	"stressgate/tools/internal/config"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/proc"
 	"stressgate/tools/internal/result"
 )
@@ -31,10 +32,10 @@ type driving struct {
 }
 
 var (
-	jobLine    = regexp.MustCompile(`(?m)^ ("(?:[^"\\]|\\.)*"(?: "(?:[^"\\]|\\.)*")*)$`)
-	linkerName = regexp.MustCompile(`(^|-)(ld(64)?(\.\w+)?|lld)(-\d+)?$`)
+	jobLine    = lazy.Regexp(`(?m)^ ("(?:[^"\\]|\\.)*"(?: "(?:[^"\\]|\\.)*")*)$`)
+	linkerName = lazy.Regexp(`(^|-)(ld(64)?(\.\w+)?|lld)(-\d+)?$`)
 	// instrumentation needs passes of clang's own, which the stressed pipeline replaces.
-	instrumentation = regexp.MustCompile(`^-f(profile-instrument|coverage-mapping)`)
+	instrumentation = lazy.Regexp(`^-f(profile-instrument|coverage-mapping)`)
 )
 
 // platformFlags go before the build's own.
@@ -68,14 +69,14 @@ func (d *driving) jobs(ctx context.Context, command []string) ([][]string, error
 	r, err := proc.Run(ctx, proc.Command{
 		Args: slices.Insert(slices.Clone(command), 1, "-###"), Env: slices.Concat(os.Environ(), d.toolEnv(), []string{"TMPDIR=" + d.dir}), Timeout: d.Timeout,
 	})
-	if err != nil || !r.OK() || driverError.MatchString(r.Output) {
+	if err != nil || !r.OK() || driverError().MatchString(r.Output) {
 		return nil, err
 	}
 	var jobs [][]string
-	for _, line := range jobLine.FindAllStringSubmatch(r.Output, -1) {
+	for _, line := range jobLine().FindAllStringSubmatch(r.Output, -1) {
 		var words []string
-		for _, word := range quoted.FindAllStringSubmatch(line[1], -1) {
-			words = append(words, escape.ReplaceAllString(word[1], "$1"))
+		for _, word := range quoted().FindAllStringSubmatch(line[1], -1) {
+			words = append(words, escape().ReplaceAllString(word[1], "$1"))
 		}
 		jobs = append(jobs, words)
 	}
@@ -87,7 +88,7 @@ func generates(job []string) bool {
 		(slices.Contains(job, "-emit-obj") || slices.Contains(job, "-S"))
 }
 
-func links(job []string) bool { return linkerName.MatchString(filepath.Base(job[0])) }
+func links(job []string) bool { return linkerName().MatchString(filepath.Base(job[0])) }
 
 func (d *driving) drive(ctx context.Context, cxx bool, args []string) (r proc.Result, err error) {
 	own := []string{d.path("clang")}
@@ -113,7 +114,7 @@ func (d *driving) drive(ctx context.Context, cxx bool, args []string) (r proc.Re
 		triple := valueOf(job, "-triple")
 		return triple != "" && d.foreign(triple, d.trace)
 	}
-	if slices.ContainsFunc(jobs, foreign) || jobs == nil && slices.ContainsFunc(args, ownTarget.MatchString) {
+	if slices.ContainsFunc(jobs, foreign) || jobs == nil && slices.ContainsFunc(args, ownTarget().MatchString) {
 		return d.watch(ctx, &compiler.Trace{}, "clang", own, os.Stdin)
 	}
 	if !slices.ContainsFunc(jobs, generates) && !slices.ContainsFunc(jobs, links) {
@@ -138,7 +139,7 @@ func (d *driving) drive(ctx context.Context, cxx bool, args []string) (r proc.Re
 	return r, nil
 }
 
-var ownTarget = regexp.MustCompile(`^(-target|--target=.*|-arch)$`)
+var ownTarget = lazy.Regexp(`^(-target|--target=.*|-arch)$`)
 
 // tidyDependencies takes our scratch files out of a depfile.
 func (d *driving) tidyDependencies(file string) error {
@@ -164,7 +165,7 @@ func (d *driving) generate(ctx context.Context, cc1 []string) (r proc.Result, er
 		}
 	}
 	if f := d.trace.Failure; f != nil && f.Outcome == result.CompileError && !d.target.hosted() {
-		if m := lackedByHeaders.FindStringSubmatch(f.Output); m != nil {
+		if m := lackedByHeaders().FindStringSubmatch(f.Output); m != nil {
 			f.Detail += fmt.Sprintf("; there is no C library for %s here, and the support runtime's headers have only a part of one", d.target.Machine)
 		}
 	}
@@ -191,7 +192,7 @@ func (d *driving) stressed(cc1 []string) [][]string {
 		case "-mllvm":
 			both = append(both, valueOf(cc1[i:min(i+2, len(cc1))], word))
 		}
-		if !instrumentation.MatchString(word) {
+		if !instrumentation().MatchString(word) {
 			front = append(front, word)
 		}
 	}

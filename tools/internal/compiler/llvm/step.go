@@ -9,11 +9,11 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"stressgate/tools/internal/compiler"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/proc"
 	"stressgate/tools/internal/result"
 )
@@ -118,31 +118,31 @@ func writeInputs(dir string, inputs files) error {
 const strippedMark = "warning: ignoring invalid debug info"
 
 var (
-	machineMark  = regexp.MustCompile(`(?m)^\*\*\* Bad machine code`)
-	verifierMark = regexp.MustCompile(`(?m)^(LLVM ERROR|fatal error: error in backend): Broken (module|function)|` +
+	machineMark  = lazy.Regexp(`(?m)^\*\*\* Bad machine code`)
+	verifierMark = lazy.Regexp(`(?m)^(LLVM ERROR|fatal error: error in backend): Broken (module|function)|` +
 		`^\S*(opt|llc): .*(input module (is broken|cannot be verified)|does not verify)`)
 	// parserMark is how opt and llc report IR that they cannot read.
-	parserMark = regexp.MustCompile(`(?m)^.*\b(opt|llc): .*\.(ll:\d+:\d+|bc): error: `)
-	crashMark  = regexp.MustCompile(`(?m)^(PLEASE submit a bug report|Stack dump:|LLVM ERROR: |fatal error: error in backend|UNREACHABLE executed)`)
+	parserMark = lazy.Regexp(`(?m)^.*\b(opt|llc): .*\.(ll:\d+:\d+|bc): error: `)
+	crashMark  = lazy.Regexp(`(?m)^(PLEASE submit a bug report|Stack dump:|LLVM ERROR: |fatal error: error in backend|UNREACHABLE executed)`)
 	// frame is a line of a stack trace, which without symbols is only addresses.
-	frame = regexp.MustCompile(`(?m)^(Stack dump without symbol names.*|\s*#?\d+ +(\S+ +)?0x[0-9a-f]{8,}.*)\n`)
+	frame = lazy.Regexp(`(?m)^(Stack dump without symbol names.*|\s*#?\d+ +(\S+ +)?0x[0-9a-f]{8,}.*)\n`)
 )
 
 func diagnose(what string, r proc.Result) *result.Failure {
-	printed := frame.ReplaceAllString(r.Output, "")
-	if at := machineMark.FindStringIndex(printed); at != nil {
+	printed := frame().ReplaceAllString(r.Output, "")
+	if at := machineMark().FindStringIndex(printed); at != nil {
 		// The complaint follows a listing of the whole function, under the name of the pass.
-		pass := afterPass.FindString(printed[:at[0]])
+		pass := afterPass().FindString(printed[:at[0]])
 		complaint, _, _ := strings.Cut(printed[at[0]:], "PLEASE submit")
 		return result.Failf(result.VerifierFailure, pass+complaint, "the machine verifier found invalid code")
 	}
 	switch {
-	case verifierMark.MatchString(printed) || parserMark.MatchString(printed):
+	case verifierMark().MatchString(printed) || parserMark().MatchString(printed):
 		return result.Failf(result.VerifierFailure, printed, "%s found invalid IR", what)
-	case r.Signal != 0 || strings.TrimSpace(printed) == "" || crashMark.MatchString(printed):
+	case r.Signal != 0 || strings.TrimSpace(printed) == "" || crashMark().MatchString(printed):
 		return result.Failf(result.CompilerCrash, printed, "%s crashed", what)
 	}
 	return result.Failf(result.CompileError, printed, "%s rejected the case", what)
 }
 
-var afterPass = regexp.MustCompile(`(?m)^# (After|Before) .*\n`)
+var afterPass = lazy.Regexp(`(?m)^# (After|Before) .*\n`)

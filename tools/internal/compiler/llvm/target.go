@@ -5,11 +5,11 @@ import (
 	"debug/elf"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"stressgate/tools/internal/config"
+	"stressgate/tools/internal/lazy"
 )
 
 // architecture is what LLVM and Linux call one.
@@ -122,24 +122,24 @@ func (t *target) clangFlags(sysroot string) []string {
 }
 
 var (
-	tripleLine = regexp.MustCompile(`(?m)^\s*target\s+triple\s*=\s*"([^"]+)"`)
-	appleParts = regexp.MustCompile(`^(-apple|-unknown|-)?(-darwin|-macosx?|-ios|-unknown|-)?[\d.]*$`)
-	linuxParts = regexp.MustCompile(`^(-\w*)??(-linux(-gnu|-musl)?|-unknown|-none|-)?(-elf)?$`)
+	tripleLine = lazy.Regexp(`(?m)^\s*target\s+triple\s*=\s*"([^"]+)"`)
+	appleParts = lazy.Regexp(`^(-apple|-unknown|-)?(-darwin|-macosx?|-ios|-unknown|-)?[\d.]*$`)
+	linuxParts = lazy.Regexp(`^(-\w*)??(-linux(-gnu|-musl)?|-unknown|-none|-)?(-elf)?$`)
 )
 
 // foreignTriple returns the triple that some IR declares, if that is another machine's. A triple
 // that leaves the system open fits each system of its architecture.
 func (t *target) foreignTriple(text []byte) string {
-	m := tripleLine.FindSubmatch(text)
+	m := tripleLine().FindSubmatch(text)
 	if m == nil {
 		return ""
 	}
 	triple := string(m[1])
 	arch, _, _ := strings.Cut(triple, "-")
 	rest := triple[len(arch):]
-	fits := appleParts.MatchString(rest)
+	fits := appleParts().MatchString(rest)
 	if !t.apple() {
-		fits = linuxParts.MatchString(rest) && !otherSystem.MatchString(rest)
+		fits = linuxParts().MatchString(rest) && !otherSystem().MatchString(rest)
 	}
 	if fits && slices.Contains(t.names, arch) {
 		return ""
@@ -148,4 +148,4 @@ func (t *target) foreignTriple(text []byte) string {
 }
 
 // otherSystem matches a system that stands where a vendor usually does.
-var otherSystem = regexp.MustCompile(`apple|darwin|macos|win|bsd`)
+var otherSystem = lazy.Regexp(`apple|darwin|macos|win|bsd`)

@@ -6,13 +6,13 @@ import (
 	"math"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"stressgate/tools/internal/compiler"
 	"stressgate/tools/internal/config"
+	"stressgate/tools/internal/lazy"
 )
 
 // Settings implements compiler.Splitter, with the seed's choices made.
@@ -55,7 +55,7 @@ func llcSetting(flag ...string) compiler.Setting {
 // noLimit has every pass run and listed. One more would turn the listing off.
 const noLimit = math.MaxInt32 - 1
 
-var passLine = regexp.MustCompile(`(?m)^BISECT: running pass \((\d+)\) (.*)$`)
+var passLine = lazy.Regexp(`(?m)^BISECT: running pass \((\d+)\) (.*)$`)
 
 // limiter returns the setting under which one tool runs only its first n optional passes.
 type limiter func(n int) compiler.Setting
@@ -90,7 +90,7 @@ func search(ctx context.Context, lab compiler.Lab, limit limiter, fixed ...compi
 	}
 	// Each module numbers its passes afresh.
 	passes, bad := map[int][]string{}, 0
-	for _, m := range passLine.FindAllStringSubmatch(listing, -1) {
+	for _, m := range passLine().FindAllStringSubmatch(listing, -1) {
 		n, _ := strconv.Atoi(m[1])
 		if bad = max(bad, n); !slices.Contains(passes[n], m[2]) {
 			passes[n] = append(passes[n], m[2])

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"stressgate/tools/internal/compiler"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/result"
 )
 
@@ -44,21 +45,21 @@ func (p *plan) Verify(ctx context.Context, c *compiler.Case, dir string) error {
 }
 
 var (
-	parserError    = regexp.MustCompile(`(?:opt|llc): (?:error: \S+ )?(.+\.ll):(\d+):\d+: error: (.*)\n(.*)`)
-	machineError   = regexp.MustCompile(`\*\*\* Bad machine code: (.*?) \*\*\*\n- function: +(.*)`)
-	badInstruction = regexp.MustCompile(`(?m)^- instruction: (?:\d+B\t)?(.*)`)
-	breakingPass   = regexp.MustCompile(`found after pass "?([^",]+)|(?m)^# After (.*)`)
-	passFunction   = regexp.MustCompile(`Running pass ["'].*["'] on function ["']@?(.*)["']`)
-	verifying      = regexp.MustCompile(`Running pass: VerifierPass on (\S+)`)
-	complaintStart = regexp.MustCompile(`(?m)^[A-Z]+[a-z]|^PHI |^GEP `)
-	quotedIR       = regexp.MustCompile(`(?m)^  (\S.*)|^(label %.*)`)
+	parserError    = lazy.Regexp(`(?:opt|llc): (?:error: \S+ )?(.+\.ll):(\d+):\d+: error: (.*)\n(.*)`)
+	machineError   = lazy.Regexp(`\*\*\* Bad machine code: (.*?) \*\*\*\n- function: +(.*)`)
+	badInstruction = lazy.Regexp(`(?m)^- instruction: (?:\d+B\t)?(.*)`)
+	breakingPass   = lazy.Regexp(`found after pass "?([^",]+)|(?m)^# After (.*)`)
+	passFunction   = lazy.Regexp(`Running pass ["'].*["'] on function ["']@?(.*)["']`)
+	verifying      = lazy.Regexp(`Running pass: VerifierPass on (\S+)`)
+	complaintStart = lazy.Regexp(`(?m)^[A-Z]+[a-z]|^PHI |^GEP `)
+	quotedIR       = lazy.Regexp(`(?m)^  (\S.*)|^(label %.*)`)
 )
 
 // complaints splits what a verifier printed, so that a signature for one cannot cover another.
 func complaints(output string) []string {
-	start := complaintStart
-	if machineMark.MatchString(output) {
-		start = machineMark
+	start := complaintStart()
+	if machineMark().MatchString(output) {
+		start = machineMark()
 	}
 	output, _, _ = strings.Cut(output, "PLEASE submit")
 	var parts []string
@@ -85,20 +86,20 @@ func (p *plan) Locate(ctx context.Context, c *compiler.Case, f *result.Failure, 
 		return result.Finding{File: place.File, Line: place.Line, Message: message + "\n" + quote}
 	}
 	pass := "in the input"
-	if m := parserError.FindStringSubmatch(f.Output); m != nil {
+	if m := parserError().FindStringSubmatch(f.Output); m != nil {
 		place := compiler.Place{File: path.Clean(m[1])}
 		place.Line, _ = strconv.Atoi(m[2])
 		return []result.Finding{finding(place, enclosing(sources, place), pass, m[3], strings.TrimSpace(m[4]), f.Output)}
 	}
-	if m := breakingPass.FindStringSubmatch(f.Output); m != nil {
+	if m := breakingPass().FindStringSubmatch(f.Output); m != nil {
 		pass = "after pass " + m[1] + m[2]
 	}
 	modules, invalid := j.readAll(ctx, sources)
 	for i, complaint := range complaints(f.Output) {
 		problem, _, _ := strings.Cut(strings.TrimSpace(complaint), "\n")
-		name, instruction := lastMatch(passFunction, f.Output), lastMatch(quotedIR, complaint)
-		if m := machineError.FindStringSubmatch(complaint); m != nil {
-			problem, name, instruction = m[1], m[2], lastMatch(badInstruction, complaint)
+		name, instruction := lastMatch(passFunction(), f.Output), lastMatch(quotedIR(), complaint)
+		if m := machineError().FindStringSubmatch(complaint); m != nil {
+			problem, name, instruction = m[1], m[2], lastMatch(badInstruction(), complaint)
 		} else if i == 0 {
 			name = cmp.Or(name, invalid)
 		}
@@ -140,7 +141,7 @@ func (j *job) readAll(ctx context.Context, sources []compiler.Source) (modules [
 		}
 		text, err := j.rewrite(ctx, m, "-S", "-disable-verify", "-passes=function(verify)", "-debug-pass-manager=quiet")
 		if f := result.AsFailure(err); f != nil {
-			return []places{newPlaces(parseListing(m.Data), s)}, lastMatch(verifying, f.Output)
+			return []places{newPlaces(parseListing(m.Data), s)}, lastMatch(verifying(), f.Output)
 		}
 		modules = append(modules, newPlaces(parseListing(text), s))
 	}

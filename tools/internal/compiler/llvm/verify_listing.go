@@ -2,12 +2,12 @@ package llvm
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"stressgate/tools/internal/compiler"
+	"stressgate/tools/internal/lazy"
 )
 
 // listing is IR as text, with as much structure as the checks need.
@@ -41,11 +41,11 @@ type call struct {
 const symbol = `("[^"]*"|[-\w.$]+)`
 
 var (
-	functionLine = regexp.MustCompile(`^\s*(define|declare) (.*?)@` + symbol + `\s*\(`)
-	callLine     = regexp.MustCompile(`^\s*(?:%` + symbol + `\s*=\s*)?(?:(?:must|no)?tail )?(call|invoke) `)
-	calleeText   = regexp.MustCompile(`([@%])` + symbol + `\(`)
-	nodeLine     = regexp.MustCompile(`^(?:attributes )?([!#]\d+) = (.*)`)
-	asmCall      = regexp.MustCompile(`^[^@"]* asm `)
+	functionLine = lazy.Regexp(`^\s*(define|declare) (.*?)@` + symbol + `\s*\(`)
+	callLine     = lazy.Regexp(`^\s*(?:%` + symbol + `\s*=\s*)?(?:(?:must|no)?tail )?(call|invoke) `)
+	calleeText   = lazy.Regexp(`([@%])` + symbol + `\(`)
+	nodeLine     = lazy.Regexp(`^(?:attributes )?([!#]\d+) = (.*)`)
+	asmCall      = lazy.Regexp(`^[^@"]* asm `)
 )
 
 func parseListing(text []byte) *listing {
@@ -54,12 +54,12 @@ func parseListing(text []byte) *listing {
 	for i, line := range l.lines {
 		switch trimmed := strings.TrimLeft(line, " \t\ufeff"); {
 		case strings.HasPrefix(trimmed, "define ") || strings.HasPrefix(trimmed, "declare "):
-			if m := functionLine.FindStringSubmatch(trimmed); m != nil {
+			if m := functionLine().FindStringSubmatch(trimmed); m != nil {
 				current = &function{name: strings.Trim(m[3], `"`), line: i, end: i, defined: m[1] == "define", signature: signature(m[2], trimmed[len(m[0]):])}
 				l.functions, l.byName[current.name] = append(l.functions, current), current
 			}
 		case strings.HasPrefix(line, "!") || strings.HasPrefix(line, "attributes "):
-			if m := nodeLine.FindStringSubmatch(line); m != nil {
+			if m := nodeLine().FindStringSubmatch(line); m != nil {
 				l.nodes[m[1]] = m[2]
 			}
 		case current == nil:
@@ -75,16 +75,16 @@ func parseListing(text []byte) *listing {
 }
 
 func (l *listing) parseCall(i int) (call, bool) {
-	start := callLine.FindString(l.lines[i])
+	start := callLine().FindString(l.lines[i])
 	rest := l.lines[i][len(start):]
-	if start == "" || asmCall.MatchString(rest) {
+	if start == "" || asmCall().MatchString(rest) {
 		return call{}, false
 	}
 	c := call{line: i, last: i}
 	if i+1 < len(l.lines) && strings.HasPrefix(strings.TrimSpace(l.lines[i+1]), "to label") {
 		c.last++
 	}
-	if at := calleeText.FindStringSubmatchIndex(rest); at != nil && rest[at[2]] == '@' {
+	if at := calleeText().FindStringSubmatchIndex(rest); at != nil && rest[at[2]] == '@' {
 		before, arguments := rest[:at[0]], rest[at[1]:]
 		if strings.HasSuffix(before, "...) ") { // The call spells out its type.
 			open := strings.LastIndex(before, " (")

@@ -6,12 +6,12 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"stressgate/tools/internal/label"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/policy"
 	"stressgate/tools/internal/policy/scope"
 	"stressgate/tools/internal/result"
@@ -72,8 +72,8 @@ func Sort(findings []policy.Finding) {
 
 var (
 	// reservedHost matches the names that RFC 2606 sets aside for examples.
-	reservedHost = regexp.MustCompile(`(?i)(^|\.)(example(\.(com|org|net))?|invalid|todo|tbd)$`)
-	blankPath    = regexp.MustCompile(`^/*$|/(issues|pull|browse|bugs)(/new(/choose)?)?/*$|/OWNER/REPO/|[<>{}]|\.\.\.|` +
+	reservedHost = lazy.Regexp(`(?i)(^|\.)(example(\.(com|org|net))?|invalid|todo|tbd)$`)
+	blankPath    = lazy.Regexp(`^/*$|/(issues|pull|browse|bugs)(/new(/choose)?)?/*$|/OWNER/REPO/|[<>{}]|\.\.\.|` +
 		`(?i)(/|=|[a-z]-)(0+|todo|tbd|fixme|x{3,}|n{3,}|n|\?+|placeholder|none|number)/*$`)
 )
 
@@ -89,7 +89,7 @@ func Placeholder(link string) bool {
 			rest += "/" + more
 		}
 	}
-	return reservedHost.MatchString(u.Hostname()) || blankPath.MatchString(rest)
+	return reservedHost().MatchString(u.Hostname()) || blankPath().MatchString(rest)
 }
 
 // unrelated holds outputs with no letter or digit in common. A pattern that matches them all

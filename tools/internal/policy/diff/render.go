@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 
 	"stressgate/tools/internal/console"
 	"stressgate/tools/internal/label"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/policy"
 	"stressgate/tools/internal/policy/scope"
 )
@@ -124,17 +124,17 @@ func Text(w io.Writer, d *Diff) {
 }
 
 var (
-	backticks = regexp.MustCompile("`+")
-	safeLink  = regexp.MustCompile(`^https?://[\w./?=&#%:~+-]+$`)
+	backticks = lazy.Regexp("`+")
+	safeLink  = lazy.Regexp(`^https?://[\w./?=&#%:~+-]+$`)
 )
 
 // Linkable reports whether an address can be made a link as it stands.
-func Linkable(address string) bool { return safeLink.MatchString(address) }
+func Linkable(address string) bool { return safeLink().MatchString(address) }
 
 // Code makes text a code span, in which Markdown obeys nothing and GitHub mentions nobody.
 func Code(text string) string {
 	fence := "`"
-	for _, run := range backticks.FindAllString(text, -1) {
+	for _, run := range backticks().FindAllString(text, -1) {
 		if len(run) >= len(fence) {
 			fence = run + "`"
 		}

@@ -4,13 +4,15 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/result"
 )
 
 var (
 	// boilerplate matches what test frameworks print around any failure.
-	boilerplate = regexp.MustCompile(`^(=== |--- |\[[ =-]*[A-Z]*[ =-]*\]|(FAIL|PASS|FAILED|Failed|ok)\b|exit status |Traceback |Executing tests from |exec \$\{PAGER|# |Ran \d+ test|Expected equality of these values)|: Failure$|^[^\pL\d]*$`)
+	boilerplate = lazy.Regexp(`^(=== |--- |\[[ =-]*[A-Z]*[ =-]*\]|(FAIL|PASS|FAILED|Failed|ok)\b|exit status |Traceback |Executing tests from |exec \$\{PAGER|# |Ran \d+ test|Expected equality of these values)|: Failure$|^[^\pL\d]*$`)
 	// telling matches lines that say what went wrong, the surest first.
 	telling = []*regexp.Regexp{
 		regexp.MustCompile(`(?i)^(panic|fatal error|[\w.]*(Error|Exception)):|assert(ion)? ?fail|assertion .* failed|internal compiler error|LLVM ERROR`),
@@ -27,13 +29,13 @@ var (
 		{`\bgoroutine \d+`, `goroutine \d+`},
 		{`\x{FFFD}`, `.`},
 	}
-	anyVolatile = func() *regexp.Regexp {
+	anyVolatile = sync.OnceValue(func() *regexp.Regexp {
 		var groups []string
 		for _, v := range volatile {
 			groups = append(groups, "("+v.text+")")
 		}
 		return regexp.MustCompile(strings.Join(groups, "|"))
-	}()
+	})
 )
 
 // maxLine is how much of a line goes into a pattern, in bytes.
@@ -62,7 +64,7 @@ func pattern(o result.Observation) *regexp.Regexp {
 		}
 	}
 	text, done := "", 0
-	for _, m := range anyVolatile.FindAllStringSubmatchIndex(line, -1) {
+	for _, m := range anyVolatile().FindAllStringSubmatchIndex(line, -1) {
 		kind := slices.IndexFunc(m[2:], func(at int) bool { return at >= 0 }) / 2
 		text, done = text+regexp.QuoteMeta(line[done:m[0]])+volatile[kind].pattern, m[1]
 	}
@@ -71,7 +73,9 @@ func pattern(o result.Observation) *regexp.Regexp {
 }
 
 // vague reports whether a line has only what is left open in a pattern, which would then match any failure.
-func vague(line string) bool { return strings.TrimSpace(anyVolatile.ReplaceAllString(line, "")) == "" }
+func vague(line string) bool {
+	return strings.TrimSpace(anyVolatile().ReplaceAllString(line, "")) == ""
+}
 
 // pick chooses the line that says most about a failure.
 func pick(o result.Observation) string {
@@ -88,7 +92,7 @@ func pick(o result.Observation) string {
 		lines[i] = strings.Trim(line, " \t\r")
 	}
 	lines = slices.DeleteFunc(lines, func(line string) bool {
-		return boilerplate.MatchString(line) || vague(line) || strings.HasSuffix(line, " bytes left out]")
+		return boilerplate().MatchString(line) || vague(line) || strings.HasSuffix(line, " bytes left out]")
 	})
 	for _, re := range telling {
 		if i := slices.IndexFunc(lines, re.MatchString); i >= 0 {

@@ -2,26 +2,26 @@ package edit
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/policy"
 )
 
 var (
-	plain = regexp.MustCompile(`^[A-Za-z_/][\w/.+@-]*(:[\w/.+@-]+)*$`)
-	prose = regexp.MustCompile(`^[A-Za-z][\w /.,;()'+-]*[\w.)]$`)
+	plain = lazy.Regexp(`^[A-Za-z_/][\w/.+@-]*(:[\w/.+@-]+)*$`)
+	prose = lazy.Regexp(`^[A-Za-z][\w /.,;()'+-]*[\w.)]$`)
 	// keyword matches the words that some YAML readers take for a boolean or for nothing.
-	keyword = regexp.MustCompile(`(?i)^(y|n|yes|no|on|off|true|false|null)$`)
+	keyword = lazy.Regexp(`(?i)^(y|n|yes|no|on|off|true|false|null)$`)
 )
 
 // scalar spells text so that YAML reads it back unchanged, in a flow collection too.
 func scalar(text string) string {
 	switch {
-	case plain.MatchString(text) && !keyword.MatchString(text):
+	case plain().MatchString(text) && !keyword().MatchString(text):
 		return text
 	case strings.ContainsAny(text, `\"`) && !strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) }):
 		return "'" + strings.ReplaceAll(text, "'", "''") + "'"
@@ -69,7 +69,7 @@ func Format(e *policy.Entry, indent string) string {
 		}
 	}
 	reason := scalar(e.Reason)
-	if prose.MatchString(e.Reason) && !keyword.MatchString(e.Reason) {
+	if prose().MatchString(e.Reason) && !keyword().MatchString(e.Reason) {
 		reason = e.Reason
 	}
 	var failure []string
@@ -95,12 +95,12 @@ func Format(e *policy.Entry, indent string) string {
 	return indent + "- " + strings.Join(lines, "\n"+indent+"  ") + "\n"
 }
 
-var notInID = regexp.MustCompile(`[^a-z0-9]+`)
+var notInID = lazy.Regexp(`[^a-z0-9]+`)
 
 // NewID makes an id of some text, with a number after it if taken says that it needs one.
 func NewID(text string, taken func(id string) bool) string {
 	const maxLength = 60
-	stem := notInID.ReplaceAllString(strings.ToLower(text), "-")
+	stem := notInID().ReplaceAllString(strings.ToLower(text), "-")
 	if stem = strings.Trim(stem[:min(len(stem), maxLength)], "-"); stem == "" || stem == policy.UnsupportedID {
 		stem = "entry"
 	}

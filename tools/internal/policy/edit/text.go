@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -12,13 +11,14 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/policy"
 )
 
 const bom = "\ufeff"
 
 // line ends at each break that the YAML parser counts.
-var line = regexp.MustCompile(`[^\r\n\x{85}\x{2028}\x{2029}]*(\r\n|[\r\n\x{85}\x{2028}\x{2029}]|$)`)
+var line = lazy.Regexp(`[^\r\n\x{85}\x{2028}\x{2029}]*(\r\n|[\r\n\x{85}\x{2028}\x{2029}]|$)`)
 
 // text is a file being edited. An edit changes or empties items of lines but never moves them,
 // so the parser's positions stay true.
@@ -41,7 +41,7 @@ func parse(name string, data []byte) (*text, error) {
 	}
 	body := strings.TrimPrefix(string(data), bom)
 	t := &text{
-		before: string(data), newline: "\n", lines: line.FindAllString(body, -1),
+		before: string(data), newline: "\n", lines: line().FindAllString(body, -1),
 		items: map[[2]int]item{}, users: map[*yaml.Node][]*yaml.Node{},
 	}
 	if strings.HasSuffix(t.lines[0], "\r\n") {

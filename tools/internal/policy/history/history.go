@@ -12,13 +12,13 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"stressgate/tools/internal/config"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/policy"
 	"stressgate/tools/internal/proc"
 	"stressgate/tools/internal/yamlfile"
@@ -180,7 +180,7 @@ func (r *Repo) Load(ctx context.Context, commit string, dirs []string) (*policy.
 	return p, nil
 }
 
-var addedID = regexp.MustCompile(`(?:^\+[\s-]*|[{,]\s*)["']?id["']?\s*:\s*["']?([\w.-]+)`)
+var addedID = lazy.Regexp(`(?:^\+[\s-]*|[{,]\s*)["']?id["']?\s*:\s*["']?([\w.-]+)`)
 
 // FirstSeen returns the day on which each id first entered some directories, up to a commit. An
 // entry that was removed and put back keeps its first day.
@@ -199,7 +199,7 @@ func (r *Repo) FirstSeen(ctx context.Context, commit string, dirs []string) (map
 			seconds, _ := strconv.ParseInt(strings.TrimSpace(stamp), 10, 64)
 			day = policy.Day(time.Unix(seconds, 0))
 		} else if line[0] == '+' && strings.Contains(line, "id") {
-			for _, m := range addedID.FindAllStringSubmatch(line, -1) {
+			for _, m := range addedID().FindAllStringSubmatch(line, -1) {
 				if known, ok := first[m[1]]; !ok || day.Before(known) {
 					first[m[1]] = day
 				}

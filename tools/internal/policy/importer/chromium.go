@@ -4,19 +4,19 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/policy"
 	"stressgate/tools/internal/result"
 )
 
 var (
 	// tagSet matches a "# tags: [ ... ]" header, and the comment above it if that can be its name.
-	tagSet = regexp.MustCompile(`(?m)(?:^# *([A-Za-z][\w ]{0,39})\n)?^# *tags: *\[([^\]]*)\]`)
+	tagSet = lazy.Regexp(`(?m)(?:^# *([A-Za-z][\w ]{0,39})\n)?^# *tags: *\[([^\]]*)\]`)
 	// expectation matches: issues, [ tags ], the test, [ results ] and a comment.
-	expectation = regexp.MustCompile(`^((?:(?:https?://\S+|[\w.-]+\.(?:com|org|dev|net)/\S*|b/\d+|Bug\(\S*\))\s+)*)` +
+	expectation = lazy.Regexp(`^((?:(?:https?://\S+|[\w.-]+\.(?:com|org|dev|net)/\S*|b/\d+|Bug\(\S*\))\s+)*)` +
 		`(?:\[([^\]]*)\]\s+)?(\S.*?)\s+\[([^\]]*)\]\s*(?:#(.*))?$`)
 )
 
@@ -24,7 +24,7 @@ var (
 func (im *Import) expectations(text string) error {
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(text)
 	variableOf := map[string]string{}
-	for i, m := range tagSet.FindAllStringSubmatch(text, -1) {
+	for i, m := range tagSet().FindAllStringSubmatch(text, -1) {
 		name := variableName(m[1])
 		if name == "" || im.Variables[name] != nil {
 			name = fmt.Sprintf("%s_%d", cmp.Or(name, "tags"), i+1)
@@ -40,7 +40,7 @@ func (im *Import) expectations(text string) error {
 			continue
 		}
 		item := Item{Line: i + 1, Source: line}
-		m := expectation.FindStringSubmatch(line)
+		m := expectation().FindStringSubmatch(line)
 		if m == nil {
 			im.add(item, policy.Rule{}, "", "", errors.New("it is not of the form ISSUE [ TAGS ] TEST [ RESULTS ]"))
 			continue

@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
 	"stressgate/tools/internal/config"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/policy"
 )
 
@@ -55,12 +55,12 @@ func (im *Import) targets(text string) error {
 	}
 }
 
-var testRoot = regexp.MustCompile(`(?i)^\$\(XunitTestBinBase\)/*`)
+var testRoot = lazy.Regexp(`(?i)^\$\(XunitTestBinBase\)/*`)
 
 func (im *Import) exclusion(x excludeList, around []xml.StartElement) (policy.Rule, error) {
 	rule := policy.Rule{Action: policy.Skip}
 	for include := range strings.SplitSeq(x.Include, ";") {
-		name := testRoot.ReplaceAllString(strings.ReplaceAll(strings.TrimSpace(include), `\`, "/"), "")
+		name := testRoot().ReplaceAllString(strings.ReplaceAll(strings.TrimSpace(include), `\`, "/"), "")
 		if strings.ContainsAny(name, "$@%?") {
 			return rule, fmt.Errorf("its path %s needs MSBuild to expand it", name)
 		} else if name != "" {
@@ -87,7 +87,7 @@ func (im *Import) exclusion(x excludeList, around []xml.StartElement) (policy.Ru
 		if strings.TrimSpace(text) == "" {
 			continue
 		}
-		p := &conditionParser{im: im, tokens: conditionToken.FindAllString(text, -1)}
+		p := &conditionParser{im: im, tokens: conditionToken().FindAllString(text, -1)}
 		when := p.or(0)
 		if len(p.tokens) > 0 {
 			p.fail(p.tokens[0])
@@ -103,8 +103,8 @@ func (im *Import) exclusion(x excludeList, around []xml.StartElement) (policy.Ru
 }
 
 var (
-	conditionToken = regexp.MustCompile(`'[^']*'|\$\(\w+\)|[=!]=|\w+|\S`)
-	property       = regexp.MustCompile(`^\$\((\w+)\)$`)
+	conditionToken = lazy.Regexp(`'[^']*'|\$\(\w+\)|[=!]=|\w+|\S`)
+	property       = lazy.Regexp(`^\$\((\w+)\)$`)
 )
 
 // conditionParser reads MSBuild conditions that compare properties with text. An empty condition is true.
@@ -171,10 +171,10 @@ func (p *conditionParser) term(depth int) policy.Condition {
 		return inner
 	}
 	left, operator, right := strings.Trim(p.next(), "'"), p.next(), strings.Trim(p.next(), "'")
-	if property.MatchString(right) {
+	if property().MatchString(right) {
 		left, right = right, left
 	}
-	m := property.FindStringSubmatch(left)
+	m := property().FindStringSubmatch(left)
 	switch {
 	case m != nil && strings.EqualFold(m[1], "XunitTestBinBase") && operator == "!=" && right == "":
 		return nil // It only says that tests are being run.

@@ -8,12 +8,12 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/policy"
 	"stressgate/tools/internal/policy/check"
 	"stressgate/tools/internal/policy/edit"
@@ -83,11 +83,11 @@ func (im *Import) declare(variable, value string) {
 	}
 }
 
-var notInWord = regexp.MustCompile(`[^\w]+`)
+var notInWord = lazy.Regexp(`[^\w]+`)
 
 // variableName makes a key for "when" that no built-in one has.
 func variableName(text string) string {
-	name := strings.Trim(notInWord.ReplaceAllString(strings.ToLower(text), "_"), "_")
+	name := strings.Trim(notInWord().ReplaceAllString(strings.ToLower(text), "_"), "_")
 	if slices.Contains([]string{"config", "mode", "os", "arch", "compiler", "setting", "not"}, name) {
 		return name + "_tag"
 	}
@@ -130,7 +130,7 @@ func (im *Import) add(item Item, rule policy.Rule, tracker, comment string, prob
 	if e.Issue == "" {
 		e.Issue = im.options.TriageIssue
 	}
-	if item.Entry = &e; e.Issue == "" && leadingNumber.MatchString(tracker) {
+	if item.Entry = &e; e.Issue == "" && leadingNumber().MatchString(tracker) {
 		item.Problem = "its issue is only a number; --issue-base says whose"
 	} else if e.Issue == "" {
 		item.Problem = "it links no issue"
@@ -140,13 +140,13 @@ func (im *Import) add(item Item, rule policy.Rule, tracker, comment string, prob
 
 var (
 	// anyLink matches a URL, or one without its scheme, as Chromium writes them.
-	anyLink       = regexp.MustCompile(`https?://[^\s,;<>"]*[^\s,;<>".)]|\b(?:[a-z0-9-]+\.)+(?:com|org|dev|net)/[^\s,;<>"]*\d`)
-	leadingNumber = regexp.MustCompile(`^#?([1-9]\d*)(?:$|[,;]|\.\s)`)
+	anyLink       = lazy.Regexp(`https?://[^\s,;<>"]*[^\s,;<>".)]|\b(?:[a-z0-9-]+\.)+(?:com|org|dev|net)/[^\s,;<>"]*\d`)
+	leadingNumber = lazy.Regexp(`^#?([1-9]\d*)(?:$|[,;]|\.\s)`)
 )
 
 // link returns the first real link in an item's text, or "".
 func (im *Import) link(tracker string) string {
-	for _, link := range anyLink.FindAllString(tracker, -1) {
+	for _, link := range anyLink().FindAllString(tracker, -1) {
 		if !strings.Contains(link, "://") {
 			link = "https://" + link
 		}
@@ -154,7 +154,7 @@ func (im *Import) link(tracker string) string {
 			return link
 		}
 	}
-	if m := leadingNumber.FindStringSubmatch(tracker); m != nil && im.options.IssueBase != "" {
+	if m := leadingNumber().FindStringSubmatch(tracker); m != nil && im.options.IssueBase != "" {
 		return im.options.IssueBase + m[1]
 	}
 	return ""

@@ -11,11 +11,11 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/policy"
 )
 
@@ -86,7 +86,7 @@ func sleep(ctx context.Context, d time.Duration) error {
 	}
 }
 
-var issuePath = regexp.MustCompile(`^/(\w[\w-]*/[\w.-]*\w[\w.-]*)/(?:issues|pull)/(\d+)(?:/|$)`)
+var issuePath = lazy.Regexp(`^/(\w[\w-]*/[\w.-]*\w[\w.-]*)/(?:issues|pull)/(\d+)(?:/|$)`)
 
 // endpoint returns the API path of a linked issue, or "" if it is not one of this server's.
 func (c *Client) endpoint(link string) string {
@@ -94,7 +94,7 @@ func (c *Client) endpoint(link string) string {
 	if err != nil || strings.TrimPrefix(strings.ToLower(u.Host), "www.") != c.Host {
 		return ""
 	}
-	if m := issuePath.FindStringSubmatch(u.Path); m != nil {
+	if m := issuePath().FindStringSubmatch(u.Path); m != nil {
 		return "repos/" + strings.ToLower(m[1]) + "/issues/" + m[2]
 	}
 	return ""

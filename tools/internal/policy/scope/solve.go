@@ -3,13 +3,13 @@ package scope
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
 
 	"stressgate/tools/internal/config"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/policy"
 )
 
@@ -115,17 +115,17 @@ func (s *search) choices(key string) [][]string {
 }
 
 var (
-	compilerName = regexp.MustCompile(`^[^ <>=!~^]*`)
-	versionText  = regexp.MustCompile(`\d+(\.\d+){0,2}`)
+	compilerName = lazy.Regexp(`^[^ <>=!~^]*`)
+	versionText  = lazy.Regexp(`\d+(\.\d+){0,2}`)
 )
 
 // compilers lists a release on each side of every bound in some version ranges.
 func compilers(ranges []string) []string {
 	var releases []string
 	for _, text := range ranges {
-		name := compilerName.FindString(text)
+		name := compilerName().FindString(text)
 		releases = append(releases, name+" 0.0.0")
-		for _, bound := range versionText.FindAllString(strings.TrimPrefix(text, name), -1) {
+		for _, bound := range versionText().FindAllString(strings.TrimPrefix(text, name), -1) {
 			if v, err := semver.NewVersion(bound); err == nil {
 				for _, near := range []semver.Version{*v, v.IncPatch(), v.IncMinor(), v.IncMajor()} {
 					releases = append(releases, name+" "+near.String())

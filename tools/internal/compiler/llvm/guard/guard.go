@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -16,6 +15,7 @@ import (
 	"stressgate/tools/internal/compiler"
 	"stressgate/tools/internal/compiler/llvm"
 	"stressgate/tools/internal/config"
+	"stressgate/tools/internal/lazy"
 	"stressgate/tools/internal/proc"
 )
 
@@ -87,13 +87,13 @@ func For(ctx context.Context, under compiler.Compiler, m config.Machine, file st
 }
 
 // meaningful matches the flags that say what a source means, which every C compiler spells alike.
-var meaningful = regexp.MustCompile(`^-([DUIlL]|std=|include$|isystem$|iquote$|pthread$|m(avx|sse|fma|bmi|arch=)|f(wrapv|(un)?signed-char|no-strict-(aliasing|overflow)|(no-)?(builtin|exceptions|rtti))$)`)
+var meaningful = lazy.Regexp(`^-([DUIlL]|std=|include$|isystem$|iquote$|pthread$|m(avx|sse|fma|bmi|arch=)|f(wrapv|(un)?signed-char|no-strict-(aliasing|overflow)|(no-)?(builtin|exceptions|rtti))$)`)
 
 // command returns clang's arguments for a case, without the sources.
 func (t tools) command(c *compiler.Case) []string {
 	args := append([]string{t.clang, "-ffp-contract=off"}, t.machine...)
 	for _, flag := range compiler.WholeFlags(c.Flags) {
-		if meaningful.MatchString(flag[0]) && (!isIR(c.Name) || strings.HasPrefix(flag[0], "-l") && !strings.Contains(flag[0][1:], "-")) {
+		if meaningful().MatchString(flag[0]) && (!isIR(c.Name) || strings.HasPrefix(flag[0], "-l") && !strings.Contains(flag[0][1:], "-")) {
 			args = append(args, flag...)
 		}
 	}
@@ -123,14 +123,14 @@ var warningFlags = strings.Fields(`-Wuninitialized -Wconditional-uninitialized -
 	-Wno-missing-declarations -Wno-format-zero-length -Wno-format-extra-args -Wno-pointer-sign -fno-caret-diagnostics`)
 
 // warning finds a warning's flag, or its text if it has none.
-var warning = regexp.MustCompile(`(?m): warning: (?:.*\[(-W[\w#+-]+)\]|(.*))$`)
+var warning = lazy.Regexp(`(?m): warning: (?:.*\[(-W[\w#+-]+)\]|(.*))$`)
 
 func (t tools) warnings(ctx context.Context, c *compiler.Case, dir string) (objections []Objection, err error) {
 	if err := c.Context().Write(filepath.Join(dir, "src")); err != nil {
 		return nil, err
 	}
 	r, err := t.run(ctx, dir, slices.Concat(t.command(c), warningFlags, []string{"-fsyntax-only"}, sources(c))...)
-	for _, m := range warning.FindAllStringSubmatch(r.Output, -1) {
+	for _, m := range warning().FindAllStringSubmatch(r.Output, -1) {
 		objections = append(objections, Objection{Kind: "clang warns: " + m[1] + m[2]})
 	}
 	if !r.OK() {
@@ -139,7 +139,7 @@ func (t tools) warnings(ctx context.Context, c *compiler.Case, dir string) (obje
 	return objections, err
 }
 
-var sanitiserReport = regexp.MustCompile(`(?m)^.*: runtime error: .*|(Address|Memory)Sanitizer: [\w-]+`)
+var sanitiserReport = lazy.Regexp(`(?m)^.*: runtime error: .*|(Address|Memory)Sanitizer: [\w-]+`)
 
 // execute returns a guard that builds a case with some flags, and runs it.
 func (t tools) execute(name string, proves bool, flags ...string) Guard {
@@ -174,7 +174,7 @@ func (t tools) execute(name string, proves bool, flags ...string) Guard {
 			Env: []string{"ASAN" + options, "MSAN" + options, "UBSAN" + options}, Slowdown: 5, Timeout: t.timeout,
 		}}
 		r, err := program.Run(ctx, c, dir)
-		switch report := sanitiserReport.FindString(r.Output); {
+		switch report := sanitiserReport().FindString(r.Output); {
 		case err != nil:
 			return nil, err
 		case report != "":

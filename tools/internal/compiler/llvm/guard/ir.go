@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"stressgate/tools/internal/compiler"
+	"stressgate/tools/internal/lazy"
 )
 
 // lint reads each module as opt prints it, and again once its variables are in registers, where
@@ -36,29 +36,29 @@ func (t tools) lint(ctx context.Context, c *compiler.Case, dir string) (objectio
 }
 
 var (
-	lintMessage = regexp.MustCompile(`(?m)^Undefined (behavior|result): .*`)
+	lintMessage = lazy.Regexp(`(?m)^Undefined (behavior|result): .*`)
 	// undefinedUse leaves out the instructions in which undef is the usual way to start a value.
-	undefinedUse = regexp.MustCompile(`(?m)^(?: +(?:%\S+ = )?(?:\w*tail )?(\w+)|@\S+ =)[^";\n]*[ (](undef|poison)\b`)
-	builds       = regexp.MustCompile(`^(insertvalue|insertelement|shufflevector)$`)
-	signature    = regexp.MustCompile(`(?m)^(define|declare|.*?\b(?:call|invoke)) ([^@\n]*)(@[\w.$-]+|@"[^"\n]*")\((.*)$`)
-	emptyAlloca  = regexp.MustCompile(`(?m)= alloca .*, i\d+ 0(,|$)`)
-	valueName    = regexp.MustCompile(`[%@][\w.$-]+`)
-	abiAttribute = regexp.MustCompile(`\b(sret|byval|inalloca|preallocated|inreg|nest|swiftself|swifterror|swiftasync|zeroext|signext)\b`)
+	undefinedUse = lazy.Regexp(`(?m)^(?: +(?:%\S+ = )?(?:\w*tail )?(\w+)|@\S+ =)[^";\n]*[ (](undef|poison)\b`)
+	builds       = lazy.Regexp(`^(insertvalue|insertelement|shufflevector)$`)
+	signature    = lazy.Regexp(`(?m)^(define|declare|.*?\b(?:call|invoke)) ([^@\n]*)(@[\w.$-]+|@"[^"\n]*")\((.*)$`)
+	emptyAlloca  = lazy.Regexp(`(?m)= alloca .*, i\d+ 0(,|$)`)
+	valueName    = lazy.Regexp(`[%@][\w.$-]+`)
+	abiAttribute = lazy.Regexp(`\b(sret|byval|inalloca|preallocated|inreg|nest|swiftself|swifterror|swiftasync|zeroext|signext)\b`)
 )
 
 // doubts lists what may be undefined in a listing from opt.
 func doubts(listing string) []string {
-	kinds := lintMessage.FindAllString(listing, -1)
-	for _, m := range undefinedUse.FindAllStringSubmatch(listing, -1) {
-		if !builds.MatchString(m[1]) {
+	kinds := lintMessage().FindAllString(listing, -1)
+	for _, m := range undefinedUse().FindAllStringSubmatch(listing, -1) {
+		if !builds().MatchString(m[1]) {
 			kinds = append(kinds, strings.TrimSpace(m[1]+" has "+m[2]))
 		}
 	}
-	if emptyAlloca.MatchString(listing) { // No callee may be given it as sret or byval, and nothing checks that.
+	if emptyAlloca().MatchString(listing) { // No callee may be given it as sret or byval, and nothing checks that.
 		kinds = append(kinds, "an alloca has no room")
 	}
 	// Neither the verifier nor lint minds a call that is passed in another way than it is received.
-	functions, matches := map[string]string{}, signature.FindAllStringSubmatch(listing, -1)
+	functions, matches := map[string]string{}, signature().FindAllStringSubmatch(listing, -1)
 	for _, m := range matches {
 		count, passing := parameters(m[4])
 		switch {
@@ -91,8 +91,8 @@ func parameters(list string) (count int, passing string) {
 		case depth == 0 && (r == ',' || r == ')'):
 			if item := list[start:i]; item != "" {
 				count++
-				item = valueName.ReplaceAllString(item, "") // A value may be named like an attribute.
-				for _, attribute := range abiAttribute.FindAllString(item, -1) {
+				item = valueName().ReplaceAllString(item, "") // A value may be named like an attribute.
+				for _, attribute := range abiAttribute().FindAllString(item, -1) {
 					passing += fmt.Sprint(count, attribute)
 				}
 			}
