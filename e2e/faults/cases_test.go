@@ -52,11 +52,11 @@ func TestUnrulyCases(t *testing.T) {
 }
 
 // onSmallDisk runs a line with a private file system of the given options at $disk, which it must leave as it found it.
-func (s *site) onSmallDisk(options, line string, writes ...string) *harness.Result {
+func (s *site) onSmallDisk(options, line string) *harness.Result {
 	s.T.Helper()
 	s.Env = append(s.Env, "disk="+s.T.TempDir(), "line="+line)
 	return s.shell(`unshare --map-root-user --mount sh -c 'mount -t tmpfs -o `+options+` small "$disk" || exit 99
-eval "$line"; code=$?; ls -A "$disk" | grep -v kept | sed "s/^/left behind: /"; exit $code'`, writes...).Omits("left behind")
+eval "$line"; code=$?; ls -A "$disk" | grep -v kept | sed "s/^/left behind: /"; exit $code'`).Omits("left behind")
 }
 
 func TestFullDisk(t *testing.T) {

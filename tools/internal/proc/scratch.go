@@ -93,7 +93,7 @@ func overfull(dir string) bool {
 func fullDisk(dir, output string) error {
 	const least = 64 << 10 // A tool that maps its output is told only by a SIGBUS.
 	var disk syscall.Statfs_t
-	if isScratch(dir) && (noSpace().MatchString(output) || syscall.Statfs(dir, &disk) == nil && disk.Blocks > 0 && int64(disk.Bavail)*int64(disk.Bsize) < least) {
+	if isScratch(dir) && (noSpace().MatchString(output) || syscall.Statfs(dir, &disk) == nil && disk.Blocks > 0 && disk.Bavail*uint64(disk.Bsize) < least) {
 		return fmt.Errorf("a tool failed with %w; make room in %s and in the cache, or set TMPDIR or STRESSGATE_CACHE", syscall.ENOSPC, os.TempDir())
 	}
 	return nil
