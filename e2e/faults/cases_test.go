@@ -55,7 +55,7 @@ func TestUnrulyCases(t *testing.T) {
 func (s *site) onSmallDisk(options, line string) *harness.Result {
 	s.T.Helper()
 	s.Env = append(s.Env, "disk="+s.T.TempDir(), "line="+line)
-	return s.shell(`unshare --map-root-user --mount sh -c 'mount -t tmpfs -o `+options+` small "$disk" || exit 99
+	return s.shell(`unshare --map-root-user --mount sh -c 'mount -t tmpfs -o ` + options + ` small "$disk" || exit 99
 eval "$line"; code=$?; ls -A "$disk" | grep -v kept | sed "s/^/left behind: /"; exit $code'`).Omits("left behind")
 }
 
