@@ -5,7 +5,6 @@ package goroot_test
 
 import (
 	"fmt"
-	"os"
 	"testing"
 
 	"stressgate/e2e/harness"
@@ -30,7 +29,7 @@ func TestNoFalseAlarm(t *testing.T) {
 	}
 	args := []string{"--toolchain", goroot, "--config", "x86-tailcall,arm64-apple-no-r2r"}
 	for i, name := range names {
-		if i%12 == 0 || os.Getenv("STRESSGATE_TEST_ALL") != "" || realFailures[name+" x86-tailcall"]+realFailures[name+" arm64-apple-no-r2r"] != "" {
+		if i%12 == 0 || harness.Everything() || realFailures[name+" x86-tailcall"]+realFailures[name+" arm64-apple-no-r2r"] != "" {
 			args = append(args, name)
 		}
 	}

@@ -76,6 +76,24 @@ func Must[T any](value T, err error) func(testing.TB) T {
 // Files maps paths to contents. One that starts with #! is made executable.
 type Files map[string]string
 
+// ReadFiles returns the files under a directory.
+func ReadFiles(t testing.TB, dir string) Files {
+	t.Helper()
+	files, tree := Files{}, os.DirFS(dir)
+	if err := fs.WalkDir(tree, ".", func(name string, d fs.DirEntry, err error) error {
+		if err == nil && !d.IsDir() {
+			files[name] = string(Must(fs.ReadFile(tree, name))(t))
+		}
+		return err
+	}); err != nil {
+		t.Fatal(err)
+	}
+	return files
+}
+
+// Everything reports whether the tests that run a sample of a large corpus are to run all of it.
+func Everything() bool { return os.Getenv("STRESSGATE_TEST_ALL") != "" }
+
 // Dir is a directory to run commands in.
 type Dir struct {
 	T    testing.TB

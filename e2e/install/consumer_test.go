@@ -3,7 +3,6 @@
 package install_test
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -29,19 +28,6 @@ var modes = []mode{
 	{"workspace-7", "7.7.1", "WORKSPACE", "local_repository("},
 }
 
-func read(t *testing.T, dir string) files {
-	all, data := files{}, os.DirFS(dir)
-	if err := fs.WalkDir(data, ".", func(name string, d fs.DirEntry, err error) error {
-		if err == nil && !d.IsDir() {
-			all[name] = string(harness.Must(fs.ReadFile(data, name))(t))
-		}
-		return err
-	}); err != nil {
-		t.Fatal(err)
-	}
-	return all
-}
-
 var compilerTools = regexp.MustCompile(`^(clang|llvm|llc|opt|lld|ld\.lld|ld64|dotnet|qemu)`)
 
 // plainPath returns a directory with every program on PATH but those of LLVM, .NET and qemu.
@@ -60,7 +46,7 @@ func plainPath(t *testing.T) string {
 
 // open makes the consumer's workspace, as it was before it depended on stressgate.
 func (r release) open(t *testing.T, m mode, bin string) *harness.Bazel {
-	content := read(t, consumer)
+	content := harness.ReadFiles(t, consumer)
 	content[m.file], _, _ = strings.Cut(content[m.file], m.cut)
 	// The offline modules allow no download, even of a file:// URL.
 	content[".bazelrc"] = "common '--distdir=" + r.dir + "'\n"
@@ -126,7 +112,7 @@ func greenAndRed(b *harness.Bazel, version string) {
 func policyOnly(t *testing.T, b *harness.Bazel, m mode, init []string) {
 	const test = "//app:greet_test"
 	b.Shell("rm -r BUILD.bazel cases checks policies").Exits(0)
-	b.Write(read(t, existing))
+	b.Write(harness.ReadFiles(t, existing))
 	before := b.Read(m.file)
 	b.Stressgate(init...).Exits(0).Prints("bazel run //:gate")
 	if added := strings.TrimSpace(strings.TrimPrefix(b.Read(m.file), before)); m.file == "MODULE.bazel" && strings.Count(added, "\n") >= 5 {

@@ -64,7 +64,7 @@ func (r release) reproducible(t *testing.T) {
 	d := r.clone(t)
 	home := bare(t, files{"gitconfig": "[tar]\numask = 0\n[core]\nautocrlf = true\n", "goenv": "GOFLAGS=-tags=netgo\nGOARM64=v9.0\n"})
 	d.Env = []string{"GIT_CONFIG_GLOBAL=" + home.Path + "/gitconfig", "GOENV=" + home.Path + "/goenv", "GOAMD64=v3", "TZ=Asia/Tokyo", "GZIP=--rsyncable"}
-	if os.Getenv("STRESSGATE_TEST_ALL") != "" {
+	if harness.Everything() {
 		d.Env = append(d.Env, "GOCACHE="+t.TempDir())
 	}
 	d.Shell("find . -path ./.git -prune -o -exec touch -t 200102030405 {} + && umask 077 && cd docs && ../tools/release " + strings.Join(releaseArgs, " ") + " '../../the dist'").Exits(0)

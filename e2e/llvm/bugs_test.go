@@ -4,15 +4,12 @@ package llvm_test
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"stressgate/e2e/harness"
 )
-
-func everything() bool { return os.Getenv("STRESSGATE_TEST_ALL") != "" }
 
 func TestRealBugs(t *testing.T) {
 	t.Parallel()
@@ -84,7 +81,7 @@ func TestExamples(t *testing.T) {
 		t.Errorf("there are only %d cells", len(r.Cells))
 	}
 	for _, major := range []int{16, 19, 22} {
-		if everything() {
+		if harness.Everything() {
 			repo.Cells("run", "--toolchain", prefix(t, major), "--config", "all", "examples/llvm").Exits(0)
 		}
 	}
@@ -111,7 +108,7 @@ func TestEveryConfiguration(t *testing.T) {
 func TestNoFalseAlarm(t *testing.T) {
 	t.Parallel()
 	d, count := harness.New(t, nil), 2
-	if everything() {
+	if harness.Everything() {
 		count = 200
 	}
 	for seed := 1; count > 0; seed++ {

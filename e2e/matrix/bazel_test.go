@@ -91,7 +91,7 @@ func ownTests(t *testing.T, b *harness.Bazel) {
 	sample := []string{"config", "junit", "label", "policy", "proc", "result", "yamlfile"}
 	text, tests := `load("@stressgate//rules:defs.bzl", "stress_matrix")`+"\n", 0
 	if err := fs.WalkDir(os.DirFS(harness.Root), "tools", func(name string, d fs.DirEntry, err error) error {
-		if err == nil && d.Name() == "BUILD.bazel" && (slices.Contains(sample, filepath.Base(filepath.Dir(name))) || os.Getenv("STRESSGATE_TEST_ALL") != "") {
+		if err == nil && d.Name() == "BUILD.bazel" && (slices.Contains(sample, filepath.Base(filepath.Dir(name))) || harness.Everything()) {
 			for _, m := range goTestName.FindAllStringSubmatch(harness.Repo(t, name), -1) {
 				tests++
 				text += fmt.Sprintf("stress_matrix(name = 'own%d', tests = ['@stressgate//%s:%s'], configs = ['x86-tailcall'])\n", tests, filepath.Dir(name), m[1])

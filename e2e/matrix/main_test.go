@@ -6,7 +6,6 @@ package matrix
 import (
 	"encoding/json"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -26,14 +25,9 @@ const (
 // suites returns the workspace in testdata, with a third party's Go module and the lit suite's tests.
 func suites(t *testing.T) harness.Files {
 	t.Helper()
-	files, data := harness.Files{}, os.DirFS("testdata")
-	if err := fs.WalkDir(data, ".", func(name string, d fs.DirEntry, err error) error {
-		if err == nil && !d.IsDir() {
-			files[name] = strings.ReplaceAll(string(harness.Must(fs.ReadFile(data, name))(t)), "{cache}", harness.Cache())
-		}
-		return err
-	}); err != nil {
-		t.Fatal(err)
+	files := harness.ReadFiles(t, "testdata")
+	for name, text := range files {
+		files[name] = strings.ReplaceAll(text, "{cache}", harness.Cache())
 	}
 	var module struct{ Dir string }
 	listed := (&harness.Dir{T: t, Path: t.TempDir()}).Exec("go", "mod", "download", "-json", "github.com/google/uuid@v1.6.0").Exits(0)

@@ -5,8 +5,6 @@ package ordinary
 
 import (
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -25,20 +23,6 @@ const (
 )
 
 var four = []string{goTest, ccTest, pyTest, shTest}
-
-func files(t *testing.T) harness.Files {
-	files := harness.Files{}
-	data := os.DirFS("testdata")
-	if err := fs.WalkDir(data, ".", func(name string, d fs.DirEntry, err error) error {
-		if err == nil && !d.IsDir() {
-			files[name] = string(harness.Must(fs.ReadFile(data, name))(t))
-		}
-		return err
-	}); err != nil {
-		t.Fatal(err)
-	}
-	return files
-}
 
 // gate runs the gate with some arguments for Bazel.
 func gate(b *harness.Bazel, args ...string) *harness.Result {
@@ -61,7 +45,7 @@ func setPolicy(b *harness.Bazel, entries ...string) {
 }
 
 func TestOrdinaryTests(t *testing.T) {
-	b := harness.NewBazel(t, files(t))
+	b := harness.NewBazel(t, harness.ReadFiles(t, "testdata"))
 	b.Write(harness.Files{known: b.Read("known.yaml")})
 
 	gate(b, goTest).Exits(1).Prints(

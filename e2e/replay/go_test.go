@@ -3,7 +3,6 @@
 package replay_test
 
 import (
-	"os"
 	"strings"
 	"testing"
 
@@ -92,7 +91,7 @@ func TestGoGeneratedSources(t *testing.T) {
 
 // TestGoTestMain compiles all that package testing imports, so it needs STRESSGATE_TEST_ALL.
 func TestGoTestMain(t *testing.T) {
-	if os.Getenv("STRESSGATE_TEST_ALL") == "" {
+	if !harness.Everything() {
 		t.Skip("set STRESSGATE_TEST_ALL to record a test binary")
 	}
 	d := harness.New(t, module)
@@ -104,7 +103,7 @@ func TestGoTestMain(t *testing.T) {
 // TestGoStandardLibrary takes all of std with STRESSGATE_TEST_ALL set, and a part of it otherwise.
 func TestGoStandardLibrary(t *testing.T) {
 	packages := []string{"unicode/utf8", "internal/abi", "internal/bytealg", "internal/runtime/atomic", "container/list"}
-	if os.Getenv("STRESSGATE_TEST_ALL") != "" {
+	if harness.Everything() {
 		packages = []string{"std"}
 	}
 	d, old := harness.New(t, nil), harness.Installed(t, "go-1.26.2/go")

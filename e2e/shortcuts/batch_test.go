@@ -31,7 +31,7 @@ case "$*" in *-main-file-name*) ;; *) echo "$*" >>"${0%%/*}/batches" ;; esac
 func TestABatchChangesNoObject(t *testing.T) {
 	t.Parallel()
 	runs, programs := map[int]string{16: "x86", 22: "default,x86-tailcall-fullopts"}, 3
-	if os.Getenv("STRESSGATE_TEST_ALL") != "" {
+	if harness.Everything() {
 		const configs = "default,x86,arm64-apple,x86-tailcall,jitstress2"
 		runs, programs = map[int]string{16: configs, 19: configs, 22: configs}, 40
 	}

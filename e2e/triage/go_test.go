@@ -31,7 +31,7 @@ func TestBisectGoPosition(t *testing.T) {
 func TestReduceGo(t *testing.T) {
 	t.Parallel()
 	original := hiddenInGo(padded(27))
-	if !everything() { // The one function uses only one of them.
+	if !harness.Everything() { // The one function uses only one of them.
 		original = strings.Replace(original, "\t\"strconv\"\n", "", 1)
 	}
 	d := harness.New(t, files{"a.go": original})

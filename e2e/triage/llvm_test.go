@@ -52,7 +52,7 @@ func TestUndefinedCase(t *testing.T) {
 func TestReduceLLVM(t *testing.T) {
 	t.Parallel()
 	programs := files{"a.ll": hiddenInIR(padded(22))}
-	if everything() {
+	if harness.Everything() {
 		programs["a.c"] = hiddenInC(25)
 	}
 	for name, text := range programs {

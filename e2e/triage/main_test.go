@@ -5,7 +5,6 @@ package triage_test
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -17,8 +16,6 @@ import (
 func TestMain(m *testing.M) { harness.Main(m) }
 
 type files = harness.Files
-
-func everything() bool { return os.Getenv("STRESSGATE_TEST_ALL") != "" }
 
 func llvm(t *testing.T, major int) string {
 	t.Helper()
@@ -77,7 +74,7 @@ func reducedTo(t *testing.T, d *harness.Dir, r *harness.Result, name string, mos
 
 // padded returns how many functions hide a bug: enough for 300 lines with STRESSGATE_TEST_ALL=1.
 func padded(full int) int {
-	if everything() {
+	if harness.Everything() {
 		return full
 	}
 	return 1
