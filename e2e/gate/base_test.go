@@ -20,7 +20,7 @@ func testBase(b *harness.Bazel) {
 	// Each of these changes the policy alone, so they share one run, which leaves out //a:core.
 	stream := b.T.TempDir() + "/events.json"
 	b.Run("test", "//b/...", "--build_event_json_file="+stream).Exits(0)
-	b.Stressgate("gate", "pack", stream, stream).Exits(0)
+	(&harness.Dir{T: b.T, Path: b.T.TempDir()}).Stressgate("gate", "pack", stream, stream).Exits(0) // There it is tied to no commit.
 	const lax = "required: //b/...\n"
 	for _, tc := range []struct {
 		name, shell string

@@ -135,6 +135,19 @@ func testJobs(b *harness.Bazel) {
 		gate(b, "--bep", "a.packed", "--bep", "b.packed").Exits(0)
 		gate(b, "--bep", "a.packed", "--bep", "b.packed", "--bep", "failed.packed").Exits(1).Prints("//b:two", "it broke")
 	})
+	b.Step("a job of another commit is refused", func(_ *testing.T, b *harness.Bazel) {
+		job(b, "old", "//...")
+		defer b.Shell("git checkout --quiet --force main")
+		b.Shell("git checkout --quiet -b later").Exits(0)
+		b.Commit()
+		b.Stressgate("gate", "pack", "old.packed", "old.packed").Exits(0)
+		job(b, "new", "//...")
+		gate(b, "--bep", "new.packed").Exits(0)
+		gate(b, "--bep", "old.packed").Exits(1).Prints("the tests ran at commit")
+		b.Env = append(b.Env, "GIT_DIR=/nowhere")
+		gate(b, "--bep", "new.packed", "--bep", "old.packed").Exits(1).Prints("old.packed: the tests ran at commit")
+		b.Env = b.Env[:len(b.Env)-1]
+	})
 	b.Step("a later run's report is not taken for an earlier one's", func(_ *testing.T, b *harness.Bazel) {
 		b.Write(files{"a/core.sh": skips})
 		job(b, "skipped", "//...")

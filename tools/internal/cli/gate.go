@@ -17,6 +17,7 @@ import (
 	"stressgate/tools/internal/gate"
 	"stressgate/tools/internal/policy"
 	"stressgate/tools/internal/policy/diff"
+	"stressgate/tools/internal/policy/history"
 	"stressgate/tools/internal/yamlfile"
 )
 
@@ -68,7 +69,7 @@ func (a *app) gateCommand() *cobra.Command {
 		Short:   "Copy a run's events with its tests' reports inside, for a gate in another job",
 		Example: "  stressgate gate pack events.json linux.json",
 		Args:    cobra.ExactArgs(2),
-		RunE:    func(_ *cobra.Command, args []string) error { return g.pack(args[0], args[1]) },
+		RunE:    func(cmd *cobra.Command, args []string) error { return g.pack(cmd.Context(), args[0], args[1]) },
 	})
 	return cmd
 }
@@ -98,6 +99,7 @@ func (g *gateCommand) run(ctx context.Context, args []string) error {
 		in.Builds = append(in.Builds, build)
 	}
 	if g.streams != nil {
+		in.Commit = history.Head(ctx, w.root)
 		in.Host, err = os.Hostname()
 	} else if g.bazel == "" {
 		g.bazel, err = gate.FindBazel(w.root)
@@ -171,7 +173,7 @@ func (g *gateCommand) compare(ctx context.Context, w *workspace, in *gate.Input)
 	return nil
 }
 
-func (g *gateCommand) pack(events, output string) error {
+func (g *gateCommand) pack(ctx context.Context, events, output string) error {
 	if info, err := os.Lstat(output); err == nil && !info.Mode().IsRegular() {
 		return fmt.Errorf("%s is not a regular file; name a file to write", output)
 	}
@@ -185,7 +187,7 @@ func (g *gateCommand) pack(events, output string) error {
 	}
 	defer stream.Close()
 	return fileio.WriteWith(output, func(packed io.Writer) error {
-		lost, err := build.Pack(stream, packed)
+		lost, err := build.Pack(stream, history.Head(ctx, "."), packed)
 		if lost != nil {
 			fmt.Fprint(g.stderr, console.Indent("", fmt.Sprintf("%s left out, which the gate may refuse; the first is that of %v", console.Plural(len(lost), "report"), lost[0])))
 		}

@@ -3,6 +3,7 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -28,6 +29,8 @@ type Input struct {
 	Builds []*bep.Build
 	// Host is this machine's name, if the streams may come from another.
 	Host string
+	// Commit is what is checked out, if the streams may be of something else.
+	Commit string
 	// Affected is what the change can affect, or nil for everything.
 	Affected *Affected
 	// Change is what the change does to the policy, if there is a base.
@@ -153,6 +156,9 @@ func (j *judge) build(b *bep.Build) {
 		j.outage(b, "the event stream is not whole: %s; run Bazel again", b.Incomplete)
 	case b.Command != "test" && b.Command != "coverage":
 		j.block("%sthe event stream is from `bazel %s`; the gate needs `bazel test`", j.prefix(b), b.Command)
+	}
+	if j.Commit = cmp.Or(j.Commit, b.Commit); b.Commit != "" && b.Commit != j.Commit {
+		j.block("%sthe tests ran at commit %.12s, not %.12s; run that job again at this commit", j.prefix(b), b.Commit, j.Commit)
 	}
 	if b.Outage != "" && b.Exit != "SUCCESS" {
 		j.outage(b, "%s; check the workers and the cache, and run the gate again", result.Clip(b.Outage, 400))

@@ -23,6 +23,8 @@ type Build struct {
 	Start, End time.Time
 	// Host and ExecRoot are where Bazel ran.
 	Host, ExecRoot string
+	// Commit is what was checked out where the stream was packed, if that is known.
+	Commit string
 	// Options is the command line, with those of rc files.
 	Options []string
 	// Targets is by canonical label.

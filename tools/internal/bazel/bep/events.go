@@ -86,6 +86,7 @@ func (r *reader) aboutBuild(event *fastjson.Value) error {
 	for _, option := range event.GetArray("optionsParsed", "cmdLine") {
 		r.Options = append(r.Options, text(option))
 	}
+	r.Commit = cmp.Or(text(event, "id", "stressgatePack", "commit"), r.Commit)
 	r.ExecRoot = cmp.Or(text(event, "workspaceInfo", "localExecRoot"), r.ExecRoot)
 	for _, item := range event.GetArray("workspaceStatus", "item") {
 		if text(item, "key") == "BUILD_HOST" {

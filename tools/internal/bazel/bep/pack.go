@@ -15,7 +15,8 @@ const maxPackedLog = 1 << 20
 
 // Pack copies the stream that b was read from, with each test.xml and each failure's log inside it.
 // It returns why some reports could not be had. Those are left out, so that no other file is taken for them.
-func (b *Build) Pack(stream io.Reader, w io.Writer) (lost []error, err error) {
+// The commit, if there is one, is recorded unless the stream has been packed at some commit before.
+func (b *Build) Pack(stream io.Reader, commit string, w io.Writer) (lost []error, err error) {
 	out, scanner, r := bufio.NewWriter(w), lines(stream), newReader(b)
 	for scanner.Scan() {
 		line := scanner.Bytes()
@@ -33,6 +34,9 @@ func (b *Build) Pack(stream io.Reader, w io.Writer) (lost []error, err error) {
 		}
 		_, _ = out.Write(line)
 		_ = out.WriteByte('\n')
+	}
+	if commit != "" && b.Commit == "" {
+		fmt.Fprintf(out, `{"id":{"stressgatePack":{"commit":%q}}}`+"\n", commit)
 	}
 	return lost, errors.Join(scanner.Err(), out.Flush())
 }

@@ -53,7 +53,7 @@ func FuzzPack(f *testing.F) {
 			return
 		}
 		var packed bytes.Buffer
-		if _, err := before.Pack(strings.NewReader(text), &packed); err != nil {
+		if _, err := before.Pack(strings.NewReader(text), "", &packed); err != nil {
 			t.Fatal(err)
 		}
 		files := cmp.FilterPath(func(p cmp.Path) bool { return p.Last().String() == ".XML" || p.Last().String() == ".Log" }, cmp.Ignore())

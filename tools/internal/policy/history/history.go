@@ -54,6 +54,12 @@ func (r *Repo) git(ctx context.Context, stdin string, args ...string) (string, e
 	return string(out), nil
 }
 
+// Head returns the commit that is checked out at root, or "" if there is none.
+func Head(ctx context.Context, root string) string {
+	commit, _ := (&Repo{root: root}).git(ctx, "", "rev-parse", "--verify", "--quiet", "HEAD")
+	return strings.TrimSpace(commit)
+}
+
 // MergeBase returns the commit at which the checked-out branch left ref.
 func (r *Repo) MergeBase(ctx context.Context, ref string) (string, error) {
 	commit, err := r.git(ctx, "", "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
