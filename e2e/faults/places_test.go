@@ -111,7 +111,7 @@ func TestReferenceThatLocksItsDirectory(t *testing.T) {
 func TestGoBuildWithAnOddCache(t *testing.T) {
 	s := newSite(t, files{"go.mod": "module lib\n", "lib.go": "package lib\nfunc F() int { return 1 }\n"})
 	s.Env = append(s.Env, "quoted="+oddDir(t), "spaced="+filepath.Join(t.TempDir(), "a späce"))
-	s.shell(`STRESSGATE_CACHE=$quoted "$stressgate" record -o a.sgc -- go build .`).Exits(2).Complains("has a quote")
+	s.shell(`STRESSGATE_CACHE=$quoted "$stressgate" record -o a.sgc -- go build .`, "a.sgc").Exits(0).Prints("recorded 1 context")
 	s.shell(`STRESSGATE_CACHE=$spaced "$stressgate" record -o a.sgc -- go build .`, "a.sgc").Exits(0).Prints("recorded 1 context")
 }
 

@@ -66,18 +66,18 @@ func (r *recording) buildEnv(ctx context.Context, kind, top, log string) ([]stri
 		return nil, err
 	}
 	env := []string{selfVariable + "=" + self, spoolVariable + "=" + string(r.spool), topVariable + "=" + top}
+	path := os.Getenv("PATH")
 	if kind != llvm.Name {
-		hook, err := r.hook(golang.Name, "toolexec")
+		hook, err := r.hook(golang.Name, "stressgate-toolexec")
 		if err != nil {
 			return nil, err
 		}
-		if strings.ContainsAny(hook, `'"`) {
-			return nil, fmt.Errorf("GOFLAGS cannot name a file in %s, which has a quote; set STRESSGATE_CACHE to a directory that has none", r.cache)
+		if strings.ContainsAny(hook, `'"`) { // GOFLAGS has no way to escape a quote.
+			path, hook = filepath.Dir(hook)+string(filepath.ListSeparator)+path, filepath.Base(hook)
 		}
 		env = append(env, golang.BuildEnv(ctx, hook)...)
 	}
 	if kind != golang.Name {
-		path := os.Getenv("PATH")
 		for name, driver := range llvm.Drivers() {
 			hook, err := r.hook(llvm.Name, name, driver)
 			if err != nil {
@@ -85,9 +85,9 @@ func (r *recording) buildEnv(ctx context.Context, kind, top, log string) ([]stri
 			}
 			path = filepath.Dir(hook) + string(filepath.ListSeparator) + path
 		}
-		env = slices.Concat(env, []string{"PATH=" + path}, llvm.LogEnv(log))
+		env = append(env, llvm.LogEnv(log)...)
 	}
-	return env, nil
+	return append(env, "PATH="+path), nil
 }
 
 func (r *recording) build(ctx context.Context, command []string) error {
