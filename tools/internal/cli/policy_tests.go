@@ -135,20 +135,27 @@ func (l listing) describe(w *workspace) {
 }
 
 // deleted returns the test of whether a source that is not among the files is gone for good: git
-// once had it, and no suite in its package has sources that only a build could list.
+// once had it, and no suite in its package lists it, as it would a rule's output, or has sources
+// that only a build could list.
 func (r *policyRun) deleted(ctx context.Context) func(policy.Glob) bool {
 	open := sync.OnceValues(func() (*history.Repo, error) { return history.Open(ctx, r.workspace.root) })
-	generates := map[label.Pattern]bool{}
+	listings := map[label.Pattern]listing{}
 	return func(glob policy.Glob) bool {
 		if repo, err := open(); err != nil || !repo.Tracked(ctx, glob) {
 			return false
 		}
 		pkg := enclosingPackage(r.workspace, glob)
-		if _, asked := generates[pkg]; !asked && pkg != "" {
-			l, _ := r.list(ctx, []*policy.Entry{{Rule: policy.Rule{Tests: []label.Pattern{pkg}}}})
-			generates[pkg] = !l.Listed || slices.ContainsFunc(l.tests, func(t query.Test) bool { return t.Own && t.MoreSources })
+		if pkg == "" {
+			return true
 		}
-		return !generates[pkg]
+		l, asked := listings[pkg]
+		if !asked {
+			l, _ = r.list(ctx, []*policy.Entry{{Rule: policy.Rule{Tests: []label.Pattern{pkg}}}})
+			listings[pkg] = l
+		}
+		return l.Listed && !slices.ContainsFunc(l.tests, func(t query.Test) bool {
+			return t.Own && (t.MoreSources || slices.ContainsFunc(t.Sources, glob.Matches))
+		})
 	}
 }
 
