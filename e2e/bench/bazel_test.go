@@ -80,6 +80,7 @@ replay_test(name = "replay_test", collection = ":collection", compiler = "llvm22
 			sizes(b, func(b *testing.B, n int) {
 				cases := cCases(b, n)
 				w.Shell("rm -r cases").Exits(0)
+				w.Write(cases)
 				f := figures{}
 				for b.Loop() {
 					touch(w, cases)

@@ -51,7 +51,7 @@ func BenchmarkCommandExecGo(b *testing.B) {
 func BenchmarkCommandBisect(b *testing.B) {
 	harness.Command(b)
 	for name, args := range map[string][]string{
-		"llvm":   {"--config", "x86-tailcall", "--toolchain", "/usr/lib/llvm-19", "examples/llvm/struct_return_popped_twice.ll"},
+		"llvm":   {"--config", "x86-tailcall", "--toolchain", "/usr/lib/llvm-19", "e2e/llvm/testdata/struct_return_popped_twice.ll"},
 		"dotnet": {"--config", "tailcall", "--toolchain", harness.Installed(b, "dotnet-10.0.0/lib/dotnet"), "examples/dotnet/tail_stack_args.cs"},
 		"go":     {"examples/go/stale_field_pointer.go"},
 	} {
