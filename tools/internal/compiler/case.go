@@ -249,11 +249,7 @@ func (c *Case) Context() *Context {
 // machine's paths out of messages and objects.
 func (c *Context) Write(dir string) error {
 	for _, name := range slices.Sorted(maps.Keys(c.Files)) {
-		file := filepath.Join(dir, name)
-		if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
-			return err
-		}
-		if err := os.WriteFile(file, c.Files[name], 0o666); err != nil {
+		if err := WriteFile(filepath.Join(dir, name), c.Files[name]); err != nil {
 			return err
 		}
 	}

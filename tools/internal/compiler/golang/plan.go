@@ -65,11 +65,7 @@ func (t *toolchain) Plan(c config.Config, needs []string) (compiler.Plan, error)
 }
 
 func (p *plan) env() []string {
-	arch := p.config.Platform.Arch
-	if arch == "x86" {
-		arch = "386"
-	}
-	return []string{"GOOS=" + p.config.Platform.OS, "GOARCH=" + arch, "GOROOT=" + p.Root}
+	return []string{"GOOS=" + p.config.Platform.OS, "GOARCH=" + p.goarch(), "GOROOT=" + p.Root}
 }
 
 // pie reports whether the go command builds position-independent code for this platform.

@@ -113,14 +113,22 @@ func (j *job) cc1(ctx context.Context, flags []string) ([]string, error) {
 	return j.commands.Get(fmt.Sprintf("%q", flags), ask)
 }
 
+// commandWords splits a command as the driver prints it.
+func commandWords(line string) (words []string) {
+	for _, m := range quoted().FindAllStringSubmatch(line, -1) {
+		words = append(words, escape().ReplaceAllString(m[1], "$1"))
+	}
+	return words
+}
+
 func withoutFiles(line string) []string {
 	var args []string
-	words := quoted().FindAllStringSubmatch(line, -1)
+	words := commandWords(line)
 	for i := 0; i < len(words)-1; i++ { // The input is last.
-		if word := escape().ReplaceAllString(words[i][1], "$1"); word == "-o" || word == "-main-file-name" {
+		if words[i] == "-o" || words[i] == "-main-file-name" {
 			i++
 		} else {
-			args = append(args, word)
+			args = append(args, words[i])
 		}
 	}
 	return args

@@ -70,11 +70,7 @@ func (b *Build) Capture(ctx context.Context, log, dir string) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, line := range loggedCommand().FindAllStringSubmatch(log, -1) {
-		var words []string
-		for _, word := range quoted().FindAllStringSubmatch(line[1], -1) {
-			words = append(words, escape().ReplaceAllString(word[1], "$1"))
-		}
-		group.Go(func() error { return b.capture(ctx, words, dir) })
+		group.Go(func() error { return b.capture(ctx, commandWords(line[1]), dir) })
 	}
 	return group.Wait()
 }

@@ -74,11 +74,7 @@ func (d *driving) jobs(ctx context.Context, command []string) ([][]string, error
 	}
 	var jobs [][]string
 	for _, line := range jobLine().FindAllStringSubmatch(r.Output, -1) {
-		var words []string
-		for _, word := range quoted().FindAllStringSubmatch(line[1], -1) {
-			words = append(words, escape().ReplaceAllString(word[1], "$1"))
-		}
-		jobs = append(jobs, words)
+		jobs = append(jobs, commandWords(line[1]))
 	}
 	return jobs, nil
 }
