@@ -45,7 +45,7 @@ func fromEntries(field func(*policy.Entry) string) choices {
 
 // flagChoices is by the flag's name, for every command that has it.
 var flagChoices = map[string]choices{
-	"action": fixed(string(policy.ExpectFailure), string(policy.Flaky), string(policy.Quarantine), string(policy.Skip)),
+	"action": fixed(policy.Texts(policy.Actions)...),
 	"as-of":  fixed("commit"),
 	"by":     fixed("expiry", "owner", "file"),
 	"check":  fixed(verify.Checks...),

@@ -19,16 +19,9 @@ func (c *Collection) Extract(ctx context.Context, with compiler.Compiler, platfo
 	if err := c.check(with); err != nil {
 		return err
 	}
-	entry, err := c.Find(name, platform.Platform.Machine)
+	entry, unit, err := c.Find(name, platform.Platform.Machine)
 	if err != nil {
 		return err
-	}
-	unit, err := c.Compilation(entry.ID)
-	if err != nil {
-		return err
-	}
-	if len(unit.Sources) == 0 {
-		return fmt.Errorf("%s has no files, since it could not be recorded: %s", name, unit.Failure.Detail)
 	}
 	plan, err := with.Plan(platform, nil)
 	if err != nil {

@@ -3,7 +3,6 @@ package triage
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -18,16 +17,11 @@ import (
 
 // Context returns the subject for one context of a collection.
 func Context(from *replay.Collection, name string, machine config.Machine) (Subject, error) {
-	entry, err := from.Find(name, machine)
+	entry, recorded, err := from.Find(name, machine)
 	if err != nil {
 		return nil, err
 	}
-	c := &contextSubject{from: from, entry: entry, files: &compiler.Context{Files: map[string][]byte{}}}
-	if c.recorded, err = from.Compilation(entry.ID); err != nil {
-		return nil, err
-	} else if len(c.recorded.Sources) == 0 {
-		return nil, fmt.Errorf("%s has no files, since it could not be recorded: %s", name, c.recorded.Failure.Detail)
-	}
+	c := &contextSubject{from: from, entry: entry, recorded: recorded, files: &compiler.Context{Files: map[string][]byte{}}}
 	for _, source := range c.recorded.Sources {
 		c.files.Sources = append(c.files.Sources, c.recorded.Rooted(source))
 	}
