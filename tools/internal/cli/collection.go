@@ -141,6 +141,7 @@ func (a *app) extractCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			defer compiler.Close(c)
 			_, err = proc.InScratch(filepath.Dir(dir), func(scratch string) (any, error) {
 				made := filepath.Join(scratch, "reproducer")
 				if err := collection.Extract(cmd.Context(), c, config.Config{Platform: configs[0].Platform}, args[1], made); err != nil {

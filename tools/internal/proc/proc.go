@@ -42,6 +42,8 @@ type Command struct {
 	// Untrusted also hunts down descendants that left the process group. If Dir is a scratch
 	// directory, it may hold only MaxScratch.
 	Untrusted bool
+	// Preloader, if set, may spare the program its loading.
+	Preloader *Preloader
 }
 
 // Result is how a process ended.
@@ -95,7 +97,7 @@ func Run(ctx context.Context, c Command) (Result, error) {
 		// The mark has a fixed length, so that it does not move the program's stack.
 		mark = fmt.Sprintf("STRESSGATE_PROCESS=%08x%08x", os.Getpid(), serial.Add(1))
 	}
-	cmd, err := c.launch(w, listing, mark)
+	process, wait, err := c.launch(ctx, w, listing, mark)
 	_ = w.Close() // Nothing was written to it here.
 	if err != nil {
 		return Result{}, err
@@ -108,18 +110,21 @@ func Run(ctx context.Context, c Command) (Result, error) {
 			end()
 		}
 	}()
+	var state *os.ProcessState
 	exited := make(chan error, 1)
 	go func() {
-		exited <- cmd.Wait()
+		var err error
+		state, err = wait()
+		exited <- err
 		end()
 	}()
 
 	res := c.supervise(running)
 	if c.Untrusted {
-		killStrays(cmd.Process.Pid, mark, r)
+		killStrays(process.Pid, mark, r)
 	}
-	_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // The group is usually gone already.
-	_ = cmd.Process.Kill()                              // It may have moved to another group.
+	_ = syscall.Kill(-process.Pid, syscall.SIGKILL) // The group is usually gone already.
+	_ = process.Kill()                              // It may have moved to another group.
 	waitErr := <-exited
 	_ = r.SetReadDeadline(time.Now().Add(drainTime))
 	<-drained
@@ -127,11 +132,11 @@ func Run(ctx context.Context, c Command) (Result, error) {
 	if ctx.Err() != nil {
 		return Result{}, context.Cause(ctx)
 	}
-	if cmd.ProcessState == nil {
+	if state == nil {
 		return Result{}, waitErr
 	}
-	res.Output, res.Flooded, res.Code = output.String(), output.Len() > MaxOutput || listing.room < 0, cmd.ProcessState.ExitCode()
-	if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+	res.Output, res.Flooded, res.Code = output.String(), output.Len() > MaxOutput || listing.room < 0, state.ExitCode()
+	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 		res.Signal = status.Signal()
 	}
 	if res.Overfull {
@@ -143,7 +148,11 @@ func Run(ctx context.Context, c Command) (Result, error) {
 	return res, nil
 }
 
-func (c Command) launch(output *os.File, listing io.Writer, mark string) (*exec.Cmd, error) {
+// launch returns the process, and the function that awaits it.
+func (c Command) launch(ctx context.Context, output *os.File, listing io.Writer, mark string) (*os.Process, func() (*os.ProcessState, error), error) {
+	if process := c.Preloader.start(ctx, c, output); process != nil {
+		return process, process.Wait, nil
+	}
 	env := append(make([]string, 0, len(c.Env)+1), c.Env...)
 	if mark != "" {
 		env = append(env, mark)
@@ -161,9 +170,12 @@ func (c Command) launch(output *os.File, listing io.Writer, mark string) (*exec.
 			// A program that was just written stays open in any child that is between fork and exec.
 			time.Sleep(pause)
 		case errors.Is(err, syscall.EACCES) && c.Untrusted && isScratch(c.Dir):
-			return nil, fmt.Errorf("%w; if %s is mounted noexec, set TMPDIR to another directory", err, os.TempDir())
+			return nil, nil, fmt.Errorf("%w; if %s is mounted noexec, set TMPDIR to another directory", err, os.TempDir())
 		default:
-			return cmd, err
+			return cmd.Process, func() (*os.ProcessState, error) {
+				err := cmd.Wait()
+				return cmd.ProcessState, err
+			}, err
 		}
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// gold is binutils' linker. It finishes a link in less than half the time that lld takes to load.
+// gold is binutils' linker. It starts sooner than lld, even than a preloaded one.
 const gold = "ld.gold"
 
 // takesGold reports whether to link with gold. It comes from the same system as the C library, and

@@ -53,6 +53,8 @@ type toolchain struct {
 	outputs compiler.Recent[[sha256.Size]byte, output]
 	// batched holds the keys of the steps that a batch has taken on.
 	batched sync.Map
+	// preloader keeps the tools loaded.
+	preloader proc.Preloader
 
 	targets  compiler.Memo[config.Machine, *target]
 	commands compiler.Memo[string, []string]
@@ -136,6 +138,9 @@ func open(ctx context.Context, o compiler.Options, root string) (compiler.Compil
 
 func (t *toolchain) Name() string    { return Name }
 func (t *toolchain) Version() string { return t.version }
+
+// Close ends the tools that were kept loaded.
+func (t *toolchain) Close() error { return t.preloader.Close() }
 
 // Needs is empty: the support runtime is the same for every case.
 func (t *toolchain) Needs([]*compiler.Case) []string { return nil }

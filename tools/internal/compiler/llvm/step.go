@@ -57,26 +57,26 @@ func (s step) key() [sha256.Size]byte {
 }
 
 // run runs a step in dir, unless another configuration has run the very same one. A plan that
-// asks twice is retrying a cell, and gets a real second attempt.
+// asks twice is retrying a cell, and gets a real second attempt, at new addresses.
 func (p *plan) run(ctx context.Context, dir string, s step) (output, error) {
 	if p.NoShortcuts {
-		return p.execute(ctx, dir, s)
+		return p.execute(ctx, dir, s, nil)
 	}
 	key := s.key()
 	if _, again := p.asked.LoadOrStore(key, true); again {
-		return p.execute(ctx, dir, s)
+		return p.execute(ctx, dir, s, nil)
 	}
 	if out, ok := p.outputs.Get(key); ok && !out.stripped {
 		return out, nil
 	}
-	out, err := p.execute(ctx, dir, s)
+	out, err := p.execute(ctx, dir, s, &p.preloader)
 	if err == nil {
 		p.outputs.Put(key, out, len(out.data)+len(out.printed))
 	}
 	return out, err
 }
 
-func (p *plan) execute(ctx context.Context, dir string, s step) (output, error) {
+func (p *plan) execute(ctx context.Context, dir string, s step, preloader *proc.Preloader) (output, error) {
 	tool, err := p.tool(s.tool)
 	if err != nil {
 		return output{}, err
@@ -85,7 +85,9 @@ func (p *plan) execute(ctx context.Context, dir string, s step) (output, error) 
 	if err := writeInputs(dir, s.inputs); err != nil {
 		return output{}, err
 	}
-	command := proc.Command{Args: slices.Concat([]string{tool}, s.args, []string{"-o", outputName}), Dir: dir, Env: p.env(), Timeout: p.Timeout}
+	command := proc.Command{
+		Args: slices.Concat([]string{tool}, s.args, []string{"-o", outputName}), Dir: dir, Env: p.env(), Timeout: p.Timeout, Preloader: preloader,
+	}
 	printed, err := compiler.Step(ctx, s.tool, command, diagnose)
 	if err != nil {
 		return output{}, err
