@@ -173,24 +173,23 @@ func crashes(t *testing.T, b *harness.Bazel) {
 }
 
 func oneOfMany(t *testing.T, b *harness.Bazel) {
-	reruns := func(want ...string) {
+	// Not `bazel build`: that repeats actions to fetch the runfiles of tests that came from the disk cache.
+	reruns := func(want ...string) *harness.Result {
 		t.Helper()
-		if r, ran := b.Test("//many/..."); r.Code != 0 || !slices.Equal(ran, want) {
+		r, ran := b.Test("--subcommands", "//many/...")
+		if r.Code != 0 || !slices.Equal(ran, want) {
 			r.Fatalf("ran %v, want %v", ran, want)
 		}
+		return r
 	}
 	setPolicy(b, entry("old", "tests: [//many:t1, //many:t2], action: quarantine, failure: {matches: x}"))
 	b.Run("test", "//many/...").Exits(0).Prints("200 tests pass")
 	b.Write(harness.Files{known: b.Read(known) + entry("new", "tests: //many:t7, action: flaky, failure: {matches: first}")})
 	reruns("//many:t7")
 	b.Replace(known, "first", "second")
-	b.Run("build", "--subcommands", "//many/...").Exits(0).Complains("entries for //many:t7").Omits("entries for //many:t1")
-	reruns("//many:t7")
+	reruns("//many:t7").Complains("entries for //many:t7").Omits("entries for //many:t1")
 	b.Replace(known, "2099", "2098")
-	r, ran := b.Test("//many/...")
-	if r.Exits(0).Complains("(0 packages loaded, 0 targets configured)"); ran != nil {
-		r.Fatalf("renewing ran %v", ran)
-	}
+	reruns().Complains("(0 packages loaded, 0 targets configured)")
 	// A test that is named exactly still gets the wider entries, and one whose label the scan cannot see.
 	b.Write(harness.Files{known: b.Read(known) + entry("wide", "tests: //many:all, when: {database: postgres}, action: skip") +
 		entry("hidden", `tests: "\x2f/many:t2", action: skip`)})
