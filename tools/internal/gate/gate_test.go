@@ -114,6 +114,15 @@ func TestFailsClosed(t *testing.T) {
 		{"ran no case", func(_ *Input, _, plain *bep.Target) {
 			plain.Runs[0].XML = "file://" + tempFile(t, []byte("<testsuite><testcase><skipped/></testcase></testsuite>"))
 		}},
+		{"ran no case", func(_ *Input, _, plain *bep.Target) {
+			plain.Runs[0].XML = "file://" + tempFile(t, []byte(`<testsuites><testsuite name="pytest" tests="0"/></testsuites>`))
+		}},
+		{"", func(_ *Input, _, plain *bep.Target) {
+			plain.Runs[0].XML = "file://" + tempFile(t, []byte(`<testsuites><testsuite name="terse" tests="3"/></testsuites>`))
+		}},
+		{"", func(_ *Input, _, plain *bep.Target) {
+			plain.Runs[0].XML = "file://" + tempFile(t, []byte("<testsuites/>"))
+		}},
 		{"not in the gate's policy", func(_ *Input, own, _ *bep.Target) {
 			known := good
 			known.Verdict, known.Entry = result.Known, "elsewhere"

@@ -150,7 +150,7 @@ func (r *requirement) ranSomething(tests []*test, cells []result.Cell) {
 		r.fault(" cannot be shown to have run a case, since %v; %s", unreadable, packAdvice)
 		return
 	}
-	r.fault(" ran no case, since all were skipped; narrow the entry that skips them")
+	r.fault(" ran no case: it has none, or all were skipped; give it one, or narrow the entry that skips them")
 	for _, c := range cells {
 		if e := r.Policy.Entry(c.Entry); e != nil {
 			r.annotate(e.Pos, true, fmt.Sprintf("entry %s leaves required check %s with no case to run; narrow it", e.ID, r.Tests))

@@ -8,6 +8,7 @@ import (
 
 	"stressgate/tools/internal/bazel/bep"
 	"stressgate/tools/internal/bazel/query"
+	"stressgate/tools/internal/junit"
 	"stressgate/tools/internal/policy"
 	"stressgate/tools/internal/result"
 )
@@ -147,13 +148,16 @@ func (j *judge) ranCase(t *test) error {
 		}
 		return errAllSkipped
 	}
-	// Many frameworks list no passing case, so only a report of nothing but skips counts against it.
+	// Many frameworks list no passing case, so only skips, or a count of none, tell against it.
 	var err error
 	for _, run := range lastAttempts(t.Runs) {
 		suite, readErr := j.readJUnit(t, run)
 		if readErr != nil {
 			err = fmt.Errorf("%s has no readable report (%w)", t.Label, readErr)
 			continue
+		}
+		if countsNone(suite) {
+			err = cmp.Or(err, errAllSkipped)
 		}
 		for _, c := range suite.AllCases() {
 			if c.Skipped == nil && c.Status != "notrun" {
@@ -163,4 +167,10 @@ func (j *judge) ranCase(t *test) error {
 		}
 	}
 	return err
+}
+
+// countsNone reports whether a report says that there was no case. A bare <testsuites>, which rules_go
+// writes for a test that passed, says nothing.
+func countsNone(s *junit.Suite) bool {
+	return (s.Name != "" || s.Suites != nil) && s.Tests == 0 && s.Cases == nil && !slices.ContainsFunc(s.Suites, func(inner junit.Suite) bool { return !countsNone(&inner) })
 }
