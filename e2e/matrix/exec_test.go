@@ -96,11 +96,30 @@ func TestExecMake(t *testing.T) {
 func TestExecGoogleTest(t *testing.T) {
 	t.Parallel()
 	d := harness.New(t, harness.Files{
-		"sum_test.cc": "#include <gtest/gtest.h>\nTEST(Sum, Right) { EXPECT_EQ(1 + 1, 2); }\nTEST(Sum, Wrong) { EXPECT_EQ(1 + 1, 3); }\n",
+		"unit.c": "int unit;\n",
+		"sum_test.cc": `#include <gtest/gtest.h>
+TEST(Sum, Right) { EXPECT_EQ(1 + 1, 2); }
+TEST(Sum, Wrong) { EXPECT_FALSE(getenv("SUM")); }
+TEST(Other, Wrong) { EXPECT_FALSE(getenv("OTHER")); }
+`,
 	})
-	d.Write(policy(`cases: Sum.Wrong, when: {mode: minopts}, failure: {outcome: run-failure}`))
-	under(d, "minopts"+with19, "sh", "-c", "c++ sum_test.cc -lgtest_main -lgtest -o sum && ./sum").Exits(0).
-		Has("Sum.Right", "minopts", "pass", "pass").Has("Sum.Wrong", "minopts", "run-failure", "known")
+	d.Exec("c++", "sum_test.cc", "-lgtest_main", "-lgtest", "-o", "sum").Exits(0)
+	d.Write(policy(`cases: Sum.Wrong, when: {mode: minopts}, action: quarantine, failure: {outcome: run-failure}`))
+	run := func(script string) *harness.Result {
+		return under(d, "minopts"+with19, "sh", "-c", "cc -c unit.c; "+script)
+	}
+	run("SUM=1 ./sum").Exits(0).Has("Sum.Right", "minopts", "pass", "pass").Has("Sum.Wrong", "minopts", "run-failure", "known")
+
+	// A known failure hides no program before it or after it, and no step that has no report.
+	run("OTHER=1 ./sum; SUM=1 ./sum").Exits(1).Prints("FAIL Other.Wrong")
+	run("SUM=1 ./sum && OTHER=1 ./sum").Exits(1).Prints("FAIL Other.Wrong")
+	run("SUM=1 ./sum && false").Exits(1).Prints("which no failing case accounts for")
+	run("SUM=1 ./sum '--gtest_filter=*'").Exits(1).Prints("Sum.Wrong ran though GTEST_FILTER left it out")
+	d.Write(policy(`cases: "*.Wrong", action: quarantine, failure: {outcome: run-failure}`))
+	run("SUM=1 ./sum && OTHER=1 ./sum").Exits(0).Prints("2 known")
+	d.Write(harness.Files{"Makefile": "check:\n\tSUM=1 ./sum\n"})
+	run("make").Exits(0).Prints("1 known")
+	run("make || kill -SEGV $$").Exits(1).Prints("segmentation fault")
 }
 
 func TestExecLit(t *testing.T) {

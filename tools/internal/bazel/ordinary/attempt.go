@@ -2,10 +2,8 @@ package ordinary
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"math"
 	"os"
 	"os/exec"
@@ -37,6 +35,15 @@ type Ending struct {
 	ReportErr error
 }
 
+// failure returns the case that stands for the test as a whole, had it failed.
+func (e Ending) failure() testcase.Case {
+	return testcase.Case{Seconds: e.seconds, Observation: result.Observation{
+		Outcome: result.RunFailure, Executed: result.Native, Output: e.Output, Status: e.Status(),
+	}}
+}
+
+func (e Ending) unaccounted() string { return e.Status() + ", which no failing case accounts for" }
+
 var goVerbose = lazy.Regexp(`^--?test\.v(=|$)`)
 
 // head keeps the start of an output.
@@ -51,7 +58,7 @@ func (h *head) Write(p []byte) (int, error) {
 // a new TEST_TMPDIR, as Bazel's retries do.
 func (t *Test) execute(ctx context.Context, args []string, log io.Writer, first bool, env ...string) (Ending, error) {
 	return proc.InScratch(os.Getenv("TEST_TMPDIR"), func(dir string) (Ending, error) {
-		xml, premature := filepath.Join(dir, "test.xml"), filepath.Join(dir, "premature")
+		xml, programs, premature := filepath.Join(dir, "test.xml"), filepath.Join(dir, "programs"), filepath.Join(dir, "premature")
 		command := slices.Concat([]string{t.Executable}, args)
 		var output head
 		out := io.MultiWriter(log, &output)
@@ -85,6 +92,9 @@ func (t *Test) execute(ctx context.Context, args []string, log io.Writer, first 
 		if t.GoPackage != "" {
 			cmd.Env = append(cmd.Env, "GO_TEST_WRAP_TESTV=1") // Or passing cases are not reported.
 		}
+		if t.harness() != nil && os.Getenv("GTEST_OUTPUT") == "" { // Given a directory, each program writes a report of its own.
+			cmd.Env = append(cmd.Env, "GTEST_OUTPUT=xml:"+programs+"/")
+		}
 		if !first {
 			tmp := filepath.Join(dir, "tmp")
 			if err := os.Mkdir(tmp, 0o777); err != nil {
@@ -112,26 +122,26 @@ func (t *Test) execute(ctx context.Context, args []string, log io.Writer, first 
 		_, err := os.Stat(premature)
 		e.premature = err == nil
 		if frames == nil {
-			if e.Report, err = junit.Read(xml); !errors.Is(err, fs.ErrNotExist) {
-				e.ReportErr = err
-			}
+			e.Report, e.ReportErr = readReports(xml, programs)
 		}
-		t.googleTest = t.googleTest || e.Report != nil && e.Report.Name == "AllTests"
+		t.googleTest = t.googleTest || e.Report != nil && e.Report.Name == googleSuite
 		return e, nil
 	})
 }
 
 // attempt runs the test once, and lists its cases.
-func (t *Test) attempt(ctx context.Context, args []string, first bool) (Ending, []testcase.Case, error) {
+func (t *Test) attempt(ctx context.Context, args []string, first bool, env ...string) (Ending, []testcase.Case, error) {
 	if t.harness() == nil {
-		e, err := t.execute(ctx, args, t.log(), first)
+		e, err := t.execute(ctx, args, t.log(), first, env...)
 		if err != nil {
 			return e, nil, err
 		}
 		cases := t.observe(e)
 		return e, cases, t.clearParents(ctx, args, cases)
 	}
-	e, err := t.harness().Around(func(env []string) (Ending, error) { return t.execute(ctx, args, t.log(), first, env...) })
+	e, err := t.harness().Around(func(more []string) (Ending, error) {
+		return t.execute(ctx, args, t.log(), first, slices.Concat(env, more)...)
+	})
 	if err != nil {
 		return e, nil, err
 	}
@@ -153,9 +163,7 @@ func (t *Test) observe(e Ending) []testcase.Case {
 			cases[i].Class = t.goClass() // The report's may be from the name that we gave the original.
 		}
 	}
-	whole := testcase.Case{Seconds: e.seconds, Observation: result.Observation{
-		Outcome: result.RunFailure, Executed: result.Native, Output: e.Output, Status: e.Status(),
-	}}
+	whole := e.failure()
 	switch {
 	case e.TimedOut:
 		whole.Outcome, whole.Status, whole.Detail = result.Timeout, "", "the test ran out of time"
@@ -166,7 +174,7 @@ func (t *Test) observe(e Ending) []testcase.Case {
 	case e.Code != 0 && e.Report == nil:
 		whole.Detail = e.Status() + ", with no JUnit report"
 	case e.Code != 0 && (e.Code != exitFailed || !failed || t.lit): // lit is told to exit 0.
-		whole.Detail = e.Status() + ", which no failing case accounts for"
+		whole.Detail = e.unaccounted()
 	case len(cases) > 0 || e.Report != nil && (t.GoPackage != "" || t.googleTest || t.lit):
 		return cases // Those three list every case, so with none, none ran.
 	default:

@@ -86,12 +86,18 @@ func (t *Test) exclude(ctx context.Context, args []string, index *policy.Index) 
 	if excluded == nil {
 		return args, nil, nil
 	}
-	args, given := takeFlag(args, "gtest_filter")
+	args, filter := takeGoogleFilter(args, excluded)
+	return append(args, "--gtest_filter="+filter), cells, nil
+}
+
+// takeGoogleFilter removes --gtest_filter from the arguments, and returns the filter in force, less some cases.
+func takeGoogleFilter(args, excluded []string) (rest []string, filter string) {
+	rest, given := takeFlag(args, "gtest_filter")
 	wanted, unwanted, _ := strings.Cut(cmp.Or(given, os.Getenv("GTEST_FILTER"), os.Getenv(FilterVariable)), "-")
 	if unwanted != "" {
-		excluded = append(excluded, unwanted)
+		excluded = append(slices.Clone(excluded), unwanted)
 	}
-	return append(args, "--gtest_filter="+cmp.Or(wanted, "*")+"-"+strings.Join(excluded, ":")), cells, nil
+	return rest, cmp.Or(wanted, "*") + "-" + strings.Join(excluded, ":")
 }
 
 // takeFlag removes a flag from the arguments, and returns its last value.

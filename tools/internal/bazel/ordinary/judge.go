@@ -56,7 +56,7 @@ func (t *Test) judge(ctx context.Context, report *result.Report) error {
 		if !first {
 			fmt.Fprintln(t.log(), "stressgate: running the test again, as a flaky entry allows")
 		}
-		e, cases, err := t.attempt(ctx, args, first)
+		e, cases, err := t.attemptPastKnown(ctx, args, first, index)
 		if t.Label != "" && e.Report == nil && e.Code == 0 && len(t.wholeRules()) < len(t.Policy.Rules) {
 			report.Notes = []string{"the test wrote no JUnit report to $XML_OUTPUT_FILE, so entries for its cases have no effect"}
 		}
@@ -145,12 +145,15 @@ func (t *Test) reviewRetries(c *judged, a *attempts, index *policy.Index) {
 		if !ok || !o.Outcome.Bad() || c.cell.Verdict.Blocks() {
 			continue
 		}
-		cell, rules := t.lookUp(o, index)
-		if !slices.ContainsFunc(rules, func(r *policy.Rule) bool { return r.Failure.Covers(o.Observation) }) {
+		if cell, rules := t.lookUp(o, index); !covers(rules, o) {
 			_ = rules.Apply(&cell, func() (result.Observation, error) { return o.Observation, nil })
 			c.Case, c.cell = o, cell
 		}
 	}
+}
+
+func covers(rules policy.Rules, o testcase.Case) bool {
+	return slices.ContainsFunc(rules, func(r *policy.Rule) bool { return r.Failure.Covers(o.Observation) })
 }
 
 // judgeParents gives a Go test that failed only through its subtests their verdict. If that

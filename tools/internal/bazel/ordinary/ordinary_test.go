@@ -20,6 +20,7 @@ ok() { echo "<testcase classname='C' name='$1'/>"; }
 bad() { echo "<testcase classname='C' name='$1'><failure>$2</failure></testcase>"; }
 skip() { echo "<testcase classname='C' name='$1'><skipped/></testcase>"; }
 report() { echo "<testsuites><testsuite>$1</testsuite></testsuites>" >"$XML_OUTPUT_FILE"; }
+google() { echo "<testsuites name='AllTests'><testsuite>$1</testsuite></testsuites>" >"$XML_OUTPUT_FILE"; }
 `
 
 func newTest(t *testing.T, script, rules string) *Test {
@@ -78,6 +79,10 @@ func TestVerdicts(t *testing.T) {
 		{name: "cut-off report", script: `echo '<testsuite>' >"$XML_OUTPUT_FILE"`, rules: known, want: "//p:t=fail"},
 		{name: "exit with no failing case", script: `report "$(ok b)"; exit 1`, rules: known, want: "C.b=pass //p:t=fail"},
 		{name: "failing case with exit 0", script: `report "$(bad b boom)"`, rules: known, want: "C.b=fail"},
+
+		{name: "known in GoogleTest", script: `[ "$GTEST_FILTER" = '*-C.a' ] && google "$(ok b)" && exit; google "$(bad a boom)"; exit 1`, rules: known, want: "C.a=known C.b=pass"},
+		{name: "an earlier program", script: `[ $run = 1 ] && google "$(bad a boom)" || google; exit 1`, rules: known, want: "C.a=known //p:t=fail"},
+		{name: "filter ignored", script: `google "$(bad a boom)"; exit 1`, rules: known, want: "C.a=known //p:t=fail"},
 
 		{name: "whole", script: `echo boom; exit 3`, rules: whole, want: "//p:t=known"},
 		{name: "whole, another failure", script: `report "$(bad a boom; bad b other)"; exit 1`, rules: whole, want: "C.a=known C.b=fail"},
