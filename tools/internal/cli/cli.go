@@ -31,6 +31,13 @@ type app struct {
 // Main runs the command line in args, which starts with the program, and returns the exit code.
 func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	a := &app{args[0], stdout, stderr}
+	if len(args) > 3 && args[1] == stepWord { // A build makes hundreds of these calls, which need none of the commands.
+		if err := a.recordStep(ctx, args[2], args[3:]); err != nil {
+			fmt.Fprintln(stderr, "stressgate:", err)
+			return exitUsage
+		}
+		return exitOK
+	}
 	root := a.rootCommand()
 	root.SetArgs(args[1:])
 	switch cmd, err := root.ExecuteContextC(ctx); {

@@ -48,12 +48,7 @@ func (a *app) recordCommand() *cobra.Command {
 	flags.StringVarP(&r.output, "output", "o", "", "write the collection to `FILE`")
 	flags.StringVar(&r.database, "compile-commands", "", "record the commands of a compilation database, `FILE`")
 	flags.StringSliceVar(&r.platforms, "platform", []string{"host"}, "record cases for the platform `NAME` (repeatable)")
-	step := flags.String(stepFlag, "", "")
-	_ = flags.MarkHidden(stepFlag)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if *step != "" {
-			return a.recordStep(cmd.Context(), *step, args)
-		}
 		isBuild := cmd.ArgsLenAtDash() == 0
 		switch {
 		case r.output == "":

@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
 
 	"github.com/google/renameio/v2"
 
@@ -27,9 +26,9 @@ import (
 	"stressgate/tools/internal/replay"
 )
 
-// A build reaches stressgate through hooks: scripts that run `record --step COMPILER -- TOOL ARGS`.
+// A build reaches stressgate through hooks: scripts that run `stressgate __step COMPILER TOOL ARGS`.
 const (
-	stepFlag = "step"
+	stepWord = "__step"
 	// These tell a hook which stressgate is recording, into which spool, and where the build started.
 	selfVariable  = "STRESSGATE_RECORDER"
 	spoolVariable = "STRESSGATE_SPOOL"
@@ -45,10 +44,10 @@ var hookDir = lazy.Regexp(`/hooks/[0-9a-f]{16}$`)
 func (r *recording) hook(kind, name string, tool ...string) (string, error) {
 	command := strings.TrimSpace(proc.ShellLine(tool...) + ` "$@"`)
 	text := fmt.Sprintf("#!/bin/sh\n[ -n \"$%s\" ] || exec %s\n", selfVariable, command)
-	if kind == golang.Name { // Half of a build's calls are to other tools, which take less time than stressgate does to start.
-		text += fmt.Sprintf("case $1 in %s) ;; *) exec %s ;; esac\n", golang.CompilerPattern, command)
+	if kind == golang.Name { // stressgate takes longer to start than most tools take in all, so it comes only after a compilation.
+		text += fmt.Sprintf("case $1 in %s) %s || exit ;; *) exec %[2]s ;; esac\n", golang.CompilerPattern, command)
 	}
-	text += fmt.Sprintf("exec \"$%s\" record --%s %s -- %s\n", selfVariable, stepFlag, kind, command)
+	text += fmt.Sprintf("exec \"$%s\" %s %s %s\n", selfVariable, stepWord, kind, command)
 	path, err := filepath.Abs(filepath.Join(r.cache, "hooks", compiler.Digest([]byte(name + text))[:16], name))
 	if err == nil {
 		err = os.MkdirAll(filepath.Dir(path), 0o777)
@@ -115,8 +114,6 @@ func (r *recording) build(ctx context.Context, command []string) error {
 	if err != nil {
 		return err
 	}
-	// Under `bazel run`, this would send each step back to the top directory.
-	env = append(env, "BUILD_WORKING_DIRECTORY=")
 	if driver := llvm.Drivers()[command[0]]; driver != "" && kind != golang.Name {
 		command = slices.Concat([]string{"/usr/bin/env"}, command) // It must search the new PATH.
 	}
@@ -148,19 +145,17 @@ func runAttached(ctx context.Context, command, env []string, stdout io.Writer) e
 	return cmd.Run()
 }
 
-// recordStep runs one tool for a build, and records it if it compiled something.
+// recordStep records one call of a tool by a build, if it compiled something. Go's hook has run the
+// tool already, and clang's has not.
 func (a *app) recordStep(ctx context.Context, kind string, command []string) error {
 	spool := replay.Spool(os.Getenv(spoolVariable))
-	if spool == "" || len(command) == 0 {
-		return errors.New("--step is only for the hooks of a build that is being recorded")
-	}
-	if kind == golang.Name && !golang.IsCompilation(command) {
-		return syscall.Exec(command[0], command, os.Environ())
+	if spool == "" {
+		return errors.New(stepWord + " is only for the hooks of a build that is being recorded")
 	}
 	var toolErr, err error
 	if kind != golang.Name {
 		toolErr, err = proc.InScratch("", func(dir string) (error, error) { return a.clangStep(ctx, command, spool, filepath.Join(dir, "log")) })
-	} else if toolErr = runAttached(ctx, command, nil, a.stdout); toolErr == nil {
+	} else if golang.IsCompilation(command) {
 		err = golang.Capture(command, spool)
 	}
 	if exit := new(exec.ExitError); errors.As(toolErr, &exit) {
