@@ -2,8 +2,6 @@ package dotnet
 
 import (
 	"cmp"
-	"debug/elf"
-	"debug/macho"
 	"errors"
 	"fmt"
 	"io"
@@ -14,6 +12,7 @@ import (
 	"strings"
 	"syscall"
 
+	"stressgate/tools/internal/compiler"
 	"stressgate/tools/internal/config"
 	"stressgate/tools/internal/fileio"
 	"stressgate/tools/internal/lazy"
@@ -151,18 +150,8 @@ func copyExecutable(from, to string) error {
 
 // machineOf returns what an executable or a library was built for.
 func machineOf(path string) (config.Machine, error) {
-	if f, err := elf.Open(path); err == nil {
-		defer f.Close()
-		arches := map[elf.Machine]string{
-			elf.EM_386: "x86", elf.EM_X86_64: "amd64", elf.EM_ARM: "arm", elf.EM_AARCH64: "arm64",
-			elf.EM_RISCV: "riscv64", elf.EM_LOONGARCH: "loong64",
-		}
-		return config.Machine{OS: "linux", Arch: cmp.Or(arches[f.Machine], f.Machine.String())}, nil
-	}
-	if f, err := macho.Open(path); err == nil {
-		defer f.Close()
-		arches := map[macho.Cpu]string{macho.CpuAmd64: "amd64", macho.CpuArm64: "arm64"}
-		return config.Machine{OS: "darwin", Arch: cmp.Or(arches[f.Cpu], f.Cpu.String())}, nil
+	if m, known := compiler.MachineOf(path); known {
+		return m, nil
 	}
 	return config.Machine{}, fmt.Errorf("%s is not a Linux or macOS binary; give one from a build of .NET for those", path)
 }
