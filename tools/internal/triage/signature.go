@@ -55,7 +55,8 @@ func message(output string, atRun bool) string {
 
 // shownIn reports whether all that some commands printed has the failure's message.
 func (s signature) shownIn(output string) bool {
-	output = incidental().ReplaceAllString(output, "_")
+	// A path or a quotation may begin before a complaint and reach into it, so those are also taken by themselves.
+	output = incidental().ReplaceAllString(output, "_") + "\n" + message(output, s.atRun)
 	for line := range strings.SplitSeq(s.message, "\n") {
 		if !strings.Contains(output, line) && !strings.HasPrefix(line, "Running pass") { // There the quotes are unbalanced.
 			return false

@@ -1,6 +1,7 @@
 package dotnet
 
 import (
+	"bytes"
 	"strings"
 	"testing"
 
@@ -40,6 +41,18 @@ func FuzzListings(f *testing.F) {
 			if other[name] != function {
 				t.Errorf("%s is %+v, and then %+v", name, function, other[name])
 			}
+		}
+	})
+}
+
+// FuzzResponse checks that only a whole response says that a source compiled, and that no more is read.
+func FuzzResponse(f *testing.F) {
+	f.Add([]byte("\x0a\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00ok and more"))
+	f.Add([]byte("\x04\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\x00"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		from := bytes.NewReader(data)
+		if compiled, err := readResponse(from); compiled && (err != nil || len(data)-from.Len() != 4+int(wire.Uint32(data))) {
+			t.Errorf("it compiled, with %d bytes unread and %v", from.Len(), err)
 		}
 	})
 }

@@ -62,5 +62,5 @@ func readResponse(from io.Reader) (compiled bool, err error) {
 		return false, err
 	}
 	_, err = io.CopyN(io.Discard, from, int64(head.Length)-8)
-	return err == nil && head.Kind == responseCompleted && head.ExitCode == 0, err
+	return err == nil && head.Length >= 8 && head.Kind == responseCompleted && head.ExitCode == 0, err
 }
