@@ -88,6 +88,9 @@ func (r release) consume(t *testing.T, m mode) {
 		b.Stressgate(git...).Exits(0)
 		greenAndRed(b, "development")
 	})
+	if m.name != "bzlmod-7" { // e2e/matrix has that.
+		b.Step("existing tests", func(_ *testing.T, b *harness.Bazel) { existingTests(b, m, git) })
+	}
 	b.Step("policy only", func(t *testing.T, b *harness.Bazel) { policyOnly(t, b, m, git) })
 	if m.name == "bzlmod-7" {
 		b.Stressgate(git...).Exits(0)
@@ -106,6 +109,21 @@ func greenAndRed(b *harness.Bazel, version string) {
 	b.Replace("checks/BUILD.bazel", "full", "on fire")
 	b.Gate("--as-of", "2099-01-02").Exits(1).Prints("GATE BLOCKED", "entry disk-full expired", "the disk is on fire").
 		Has("cases/sum.go", stress, "wrong-output", "fail").Has("cases/wrong.go", stress, "pass", "unexpected-pass").Has(disk, disk, "run-failure", "fail")
+}
+
+// existingTests stresses a go_test. That takes another build of Go's library, so without
+// STRESSGATE_TEST_ALL=1 it is only analysed.
+func existingTests(b *harness.Bazel, m mode, init []string) {
+	rulesGo := map[string]string{"WORKSPACE": "io_bazel_rules_go", "MODULE.bazel": "rules_go"}[m.file]
+	b.Stressgate(init...).Exits(0)
+	b.Write(files{"own/a_test.go": "package own\nimport \"testing\"\nfunc TestA(*testing.T) {}\n", "own/BUILD": `load("@` + rulesGo + `//go:def.bzl", "go_test")
+load("@stressgate//rules:defs.bzl", "stress_matrix")
+go_test(name = "a_test", srcs = ["a_test.go"], tags = ["manual"])
+stress_matrix(name = "stress", tests = [":a_test"], configs = ["x86-tailcall"])
+`})
+	if b.Run("build", "--nobuild", "//own:stress").Exits(0); harness.Everything() {
+		b.Gate().Exits(0).Has("TestA", "x86-tailcall", "pass", "pass")
+	}
 }
 
 // policyOnly follows docs/install.md in a repository that has only ordinary tests.

@@ -1,6 +1,7 @@
 """The transitions that build a go_test or a cc_test under a configuration."""
 
 load("//platforms:go_flags.bzl", "GO_MODES", "GO_VERIFIERS")
+load("//rules/private/anywhere:toolchain.bzl", "ANYWHERE")
 load(":platforms.bzl", "CONFIGURATIONS", "PLATFORMS")
 
 visibility("//rules/...")
@@ -35,19 +36,23 @@ def build_for(config, seed):
     return build | {"flags": [flag.replace("{seed}", str(seed)) for flag in flags], "library": any([recipe.witness_links for recipe in recipes])}
 
 _PLATFORMS = "//command_line_option:platforms"
+_TOOLCHAINS = "//command_line_option:extra_toolchains"
 _GO_FLAGS = "@io_bazel_rules_go//go/config:gc_goopts"
 
 def _platforms(settings, attr):
     return [attr.platform] if attr.platform else settings[_PLATFORMS]
 
 def _go_impl(settings, attr):
-    return {_GO_FLAGS: settings[_GO_FLAGS] + attr.flags, _PLATFORMS: _platforms(settings, attr)}
+    return {
+        _GO_FLAGS: settings[_GO_FLAGS] + attr.flags,
+        _PLATFORMS: _platforms(settings, attr),
+        _TOOLCHAINS: settings[_TOOLCHAINS] + (ANYWHERE if attr.platform else []),
+    }
 
-go_transition = transition(implementation = _go_impl, inputs = [_GO_FLAGS, _PLATFORMS], outputs = [_GO_FLAGS, _PLATFORMS])
+go_transition = transition(implementation = _go_impl, inputs = [_GO_FLAGS, _PLATFORMS, _TOOLCHAINS], outputs = [_GO_FLAGS, _PLATFORMS, _TOOLCHAINS])
 
 _COMPILER = "//rules/cc:compiler"
 _COPT = "//command_line_option:copt"
-_TOOLCHAINS = "//command_line_option:extra_toolchains"
 _TOOLCHAIN = str(Label("//rules/cc:toolchain"))
 
 # --copt carries the configuration because, unlike a flag of our own, it does not reach the build's

@@ -65,6 +65,9 @@ def _policy_repository_impl(ctx):
     dirs, files, labels = [part.splitlines() for part in found.split("\n\n")]
     ctx.file("named.bzl", "NAMED = %r\n" % {label: None for label in labels}, legacy_utf8 = False)
 
+    # Only a repository rule can look into @bazel_tools.
+    ctx.file("bazel.bzl", "HAS_TEST_TOOLCHAINS = %r\n" % ("default_test_toolchain_type" in ctx.read(Label("@bazel_tools//tools/test:BUILD"))))
+
     # The links are numbered, since not every file name is a valid label.
     links = {"%d.yaml" % i: name for i, name in enumerate(files)}
     for link, name in links.items():
