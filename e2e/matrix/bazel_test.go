@@ -5,6 +5,7 @@ package matrix
 import (
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -35,6 +36,7 @@ func TestStressMatrix(t *testing.T) {
 	t.Parallel()
 	b := harness.NewBazel(t, suites(t))
 	b.Step("a third party's Go tests", goModule)
+	b.Step("shards", shards)
 	b.Step("our own unit tests", ownTests)
 	b.Step("hidden bugs", hiddenBugs)
 	b.Step("stress that does not arrive", inertRoutes)
@@ -82,6 +84,23 @@ func TestFatal(t *testing.T) { if runtime.GOARCH == "arm64" { panic("no") } }
 	b.Stressgate("policy", "prune", "--diff", "--no-bazel", "--results", results, "e0").Exits(0).Complains("it now passes")
 
 	b.Run("test", "//uuid:stress_uuid_test_jitstress2", "--test_filter=Nothing", "--test_output=errors").Exits(3).Prints("nothing ran under jitstress2")
+}
+
+func shards(t *testing.T, b *harness.Bazel) {
+	const whole, sharded = "//uuid:stress_uuid_test_jitstress2", "//uuid:sharded_uuid_test_jitstress2"
+	declare(b, "uuid", `stress_matrix(name = "sharded", tests = [":uuid_test"], configs = ["jitstress2"], shard_count = 3)`)
+	passed := map[string]map[string]bool{whole: {}, sharded: {}} // rules_go gives every shard the fuzz tests.
+	for _, c := range gate(b, whole, sharded).Exits(0).Cells {
+		passed[c.Target][c.Case] = c.Outcome == "pass"
+	}
+	if len(passed[whole]) == 0 || !maps.Equal(passed[whole], passed[sharded]) {
+		t.Errorf("the shards and the whole differ: %v", passed)
+	}
+	// No shard can tell that the whole test is fixed, or that the others ran nothing either.
+	b.Write(policy(`tests: //uuid:sharded, failure: {matches: gone}`))
+	b.Run("test", sharded).Exits(0)
+	gate(b, sharded).Exits(1).Prints("entry e0 expects a failure")
+	gate(b, sharded, "--test_filter=Nothing").Exits(1).Prints("ran no case in any shard")
 }
 
 var goTestName = regexp.MustCompile(`(?m)^go_test\(\n    name = "(\w+)"`)

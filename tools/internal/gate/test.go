@@ -118,10 +118,10 @@ func (j *judge) readCells(t *test) {
 	}
 	if whole && t.filter == "" {
 		policy.Settle(all)
-		// No shard can know that the others were empty too.
-		if t.matrix && !result.AnyRan(all) && !slices.ContainsFunc(all, func(c result.Cell) bool { return c.Entry != "" }) {
-			j.block("%s ran no case in any shard; see %s", t.Label, failedLog(t.Runs))
-		}
+	}
+	// No shard can know that the others were empty too.
+	if whole && t.matrix && !result.AnyRan(all) && !slices.ContainsFunc(all, func(c result.Cell) bool { return c.Entry != "" }) {
+		j.block("%s ran no case in any shard; see %s", t.Label, failedLog(t.Runs))
 	}
 	// A cell that ran several times counts once, at its worst.
 	for i, c := range all {
