@@ -91,6 +91,9 @@ type Context struct {
 type Options struct {
 	// Root is the toolchain's directory. If empty, the compiler looks on PATH.
 	Root string
+	// Reported, if set, is what this installation printed as its version a moment ago. To ask again
+	// would double the time of a small compilation.
+	Reported string
 	// Workspace is the workspace's root. It is empty under Bazel, where only declared inputs may be used.
 	Workspace string
 	// Tools gives the paths of parts that replace the toolchain's own, or that it lacks, by name.

@@ -35,6 +35,7 @@ const (
 type Setting struct {
 	Compiler    string            `json:"compiler"`
 	Root        string            `json:"root"`
+	Reported    string            `json:"reported"`
 	Tools       map[string]string `json:"tools"`
 	Offered     []string          `json:"offered"`
 	Emulators   map[string]string `json:"emulators"`
@@ -72,7 +73,7 @@ func (s Setting) Open(ctx context.Context) (r *Run, err error) {
 	}
 	r.Config = configs[0]
 	r.Compiler, err = kind.Open(ctx, compiler.Options{
-		Root: s.Root, Tools: s.Tools, Timeout: compiler.DefaultTimeout, Emulator: func(name string) string { return s.Emulators[name] },
+		Root: s.Root, Reported: s.Reported, Tools: s.Tools, Timeout: compiler.DefaultTimeout, Emulator: func(name string) string { return s.Emulators[name] },
 		Store: compiler.Store{Offered: s.Offered, Cache: os.Getenv("TEST_TMPDIR")}, NoShortcuts: true, // There are too few steps to share.
 	})
 	return r, err
@@ -107,7 +108,8 @@ func (r *Run) hooks(router compiler.Router, cfg config.Config, parent string) (c
 	o, t := router.Installation(), &r.Test
 	spec := hookSpec{
 		Setting: Setting{
-			Compiler: r.Compiler.Name(), Root: o.Root, Tools: o.Tools, Offered: o.Store.Offered, Emulators: map[string]string{}, Definitions: r.Definitions,
+			Compiler: r.Compiler.Name(), Root: o.Root, Reported: o.Reported, Tools: o.Tools, Offered: o.Store.Offered,
+			Emulators: map[string]string{}, Definitions: r.Definitions,
 			Config: strings.Join(append([]string{cfg.Platform.Name}, cfg.ModeNames()...), "+"), Seed: cfg.Seed,
 		},
 		Verify: cfg.Verify, CrashesOnly: r.CrashesOnly, Label: t.Label, Policy: t.Policy, NoPolicy: t.NoPolicy,

@@ -66,7 +66,9 @@ func (t *Test) attemptPastKnown(ctx context.Context, args []string, first bool, 
 	var names []string
 	for err == nil && e.Code != 0 && t.googleTest && t.mayRunSeveral() {
 		// make and ctest have their own exit codes for a failure. The next run will show if that was all.
-		listed := slices.DeleteFunc(slices.Clone(cases), func(c testcase.Case) bool { return t.harness() != nil && e.Code > 0 && e.Code < exitShell && c.Detail == e.unaccounted() })
+		listed := slices.DeleteFunc(slices.Clone(cases), func(c testcase.Case) bool {
+			return t.harness() != nil && e.Code > 0 && e.Code < exitShell && c.Detail == e.unaccounted()
+		})
 		failed := slices.DeleteFunc(slices.Clone(listed), func(c testcase.Case) bool { return !c.Outcome.Bad() })
 		if len(failed) == 0 || slices.ContainsFunc(failed, func(c testcase.Case) bool {
 			_, rules := t.lookUp(c, index)

@@ -119,13 +119,16 @@ func open(ctx context.Context, o compiler.Options, root string) (compiler.Compil
 		t.sysroot = dir
 	}
 	llc := t.path("llc")
-	r, err := proc.Run(ctx, proc.Command{Args: []string{llc, "--version"}, Env: t.env(), Timeout: compiler.DefaultTimeout})
-	if err != nil {
-		return nil, fmt.Errorf("%s is not an LLVM prefix (%w); give the directory that holds bin/llc", o.Root, err)
+	if t.Reported == "" {
+		r, err := proc.Run(ctx, proc.Command{Args: []string{llc, "--version"}, Env: t.env(), Timeout: compiler.DefaultTimeout})
+		if err != nil {
+			return nil, fmt.Errorf("%s is not an LLVM prefix (%w); give the directory that holds bin/llc", o.Root, err)
+		}
+		t.Reported = r.Output
 	}
-	m := versionPattern().FindStringSubmatch(r.Output)
+	m := versionPattern().FindStringSubmatch(t.Reported)
 	if m == nil {
-		return nil, fmt.Errorf("%s --version printed %q, which is not an LLVM version", llc, r.Output)
+		return nil, fmt.Errorf("%s --version printed %q, which is not an LLVM version", llc, t.Reported)
 	}
 	if t.version = m[1]; m[3] != "" {
 		t.version += "-" + m[3]
