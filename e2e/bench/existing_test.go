@@ -48,6 +48,21 @@ func BenchmarkCommandExecGo(b *testing.B) {
 	}, 1, 30)
 }
 
+// BenchmarkBazelMatrix has one go_test with that many cases, which is built already.
+func BenchmarkBazelMatrix(b *testing.B) {
+	w := workspace(b, `load("@rules_go//go:def.bzl", "go_test")
+load("@stressgate//rules:defs.bzl", "stress_matrix")
+go_test(name = "plain", srcs = ["a_test.go"])
+stress_matrix(name = "stressed", tests = [":plain"], configs = ["x86-tailcall"])`, harness.Files{})
+	sizes(b, func(b *testing.B, n int) {
+		w.Write(harness.Files{"a_test.go": fmt.Sprintf("package p\nimport \"testing\"\nfunc TestA(t *testing.T) { for range %d { t.Run(\"\", func(*testing.T) {}) } }\n", n)})
+		test := func(target string) func() {
+			return func() { w.Run("test", "--nocache_test_results", target).Exits(0).Prints("Executed 1 out of 1") }
+		}
+		overhead(b, test("//:stressed"), test("//:plain"))
+	}, 1, 1000, 100_000)
+}
+
 func BenchmarkCommandBisect(b *testing.B) {
 	harness.Command(b)
 	for name, args := range map[string][]string{

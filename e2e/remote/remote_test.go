@@ -76,7 +76,14 @@ build --disk_cache= --jobs=%d --extra_execution_platforms=//platforms:x86-worker
 		"policies/gate.yaml":  settings,
 		"policies/probe.yaml": "known_issues:\n" + fmt.Sprintf(entry, "probe", today, "tests: //probe:known, failure: {matches: broken}"),
 		"probe/script.bzl":    probes,
-		"probe/BUILD": fmt.Sprintf(`load(":script.bzl", "obedient_test", "script_test")
+		"probe/a_test.go":     "package probe\nimport \"testing\"\nfunc TestA(*testing.T) {}\n",
+		"probe/BUILD": fmt.Sprintf(`load("@io_bazel_rules_go//go:def.bzl", "go_test")
+load("//rules:defs.bzl", "stress_matrix")
+load(":script.bzl", "obedient_test", "script_test")
+script_test(name = "calls", script = "llc /dev/null -o /dev/null")
+stress_matrix(name = "harness", tests = [":calls"], compiler = "llvm19", configs = ["x86-tailcall"])
+go_test(name = "built", srcs = ["a_test.go"])
+stress_matrix(name = "go", tests = [":built"], configs = ["x86-tailcall"])
 script_test(name = "blind", script = "! [ -e %s/bin/go ] && ! [ -e %s ]")
 script_test(name = "hangs", script = "touch %s; sleep 600")
 obedient_test(name = "known", script = "echo broken; exit 1")
@@ -103,6 +110,14 @@ obedient_test(name = "known", script = "echo broken; exit 1")
 			t.Errorf("processes ran as %q", got)
 		}
 		b.Run("aquery", "mnemonic(TestRunner, "+stress+")").Exits(0).Prints("//platforms:x86-worker", "Arch: amd64", "OSFamily: linux")
+	})
+
+	b.Step("so do existing tests under stress", func(_ *testing.T, b *harness.Bazel) {
+		const harnessed = "//probe:harness_calls_x86-tailcall"
+		run(b, harnessed).Exits(0).Has(harnessed, "x86-tailcall", "pass", "pass")
+		if harness.Everything() { // It takes another build of Go's library.
+			run(b, "//probe:go").Exits(0).Has("TestA", "x86-tailcall", "pass", "pass")
+		}
 	})
 
 	b.Step("a fresh output base finds it all in the cache", func(_ *testing.T, b *harness.Bazel) {

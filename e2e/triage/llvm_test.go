@@ -53,7 +53,7 @@ func TestReduceLLVM(t *testing.T) {
 	t.Parallel()
 	programs := files{"a.ll": hiddenInIR(padded(22))}
 	if harness.Everything() {
-		programs["a.c"] = hiddenInC(25)
+		programs["a.c"], programs["a.cpp"] = hiddenInC(25), hiddenInC(25)
 	}
 	for name, text := range programs {
 		d := harness.New(t, files{name: text})
@@ -66,6 +66,16 @@ func TestReduceLLVM(t *testing.T) {
 		d.Stressgate("run", "--config", "x86-tailcall", "--toolchain", llvm(t, 19), "report/case").Exits(1)
 		d.Stressgate("run", "--config", "x86-tailcall", "--toolchain", llvm(t, 22), "report/case").Exits(0)
 	}
+}
+
+func TestReduceBitcode(t *testing.T) {
+	t.Parallel()
+	d := harness.New(t, files{"a.txt": hiddenInIR(1)})
+	d.Exec(llvm(t, 19)+"/bin/llvm-as", "a.txt", "-o", "a.bc").Exits(0)
+	r := d.Stressgate("reduce", "-o", "report", "--budget", "1h", "--config", "x86-tailcall", "--toolchain", llvm(t, 19), "a.bc").Exits(0)
+	states(t, r, "script", "run.sh shows the failure")
+	d.Exec(llvm(t, 19)+"/bin/llvm-dis", "report/case/a.bc", "-o", "-").Exits(0).Prints("@main").Omits("@step")
+	script(t, d, llvm(t, 22)).Exits(0)
 }
 
 // Each candidate still crashes under stress, and all but the last have something wrong.
@@ -88,6 +98,8 @@ func TestReduceRefusesUndefinedBehaviour(t *testing.T) {
 			inC("int unset; sink = unset;"), inC("sink = 2147483647 + one;"), inC("int unset[2]; if (((volatile int *)unset)[one]) sink = 1;"),
 			inC("*(volatile int *)0 = 1;"), inC(""),
 		}, []string{"-Wuninitialized", "with AddressSanitizer and UBSan, it is stopped", "with MemorySanitizer, it is stopped"}},
+		".cpp": {"cvise", inC("sink = 1; sink = 2;"), []string{inC("int *gone = new int(1); delete gone; sink = *gone;"), inC("")},
+			[]string{"with AddressSanitizer and UBSan, it is stopped"}},
 		".ll": {"llvm-reduce", inIR("store i32 1, ptr @sink"), []string{
 			inIR("store i32 undef, ptr @sink"), inIR("%past = getelementptr i32, ptr @sink, i32 1\n%v = load i32, ptr %past"), inIR(""),
 		}, []string{"store has undef", "Undefined behavior: Buffer overflow"}},
