@@ -5,9 +5,12 @@ required:
   - //examples/go:replay
   - //policies:policy_test
 profiles:
-  # CI installs every compiler, so nothing may be skipped there.
+  # CI installs every compiler, so nothing may be skipped there, and x86 code must run.
   ci:
-    required: [//examples/..., //policies:policy_test]
+    required:
+      - //examples/...
+      - //policies:policy_test
+      - {tests: //examples/go:stress_x86-tailcall, executed: native}
 max_days: 90
 warn_days: 14
 on_expiry: block-all
