@@ -79,6 +79,7 @@ func (r *recording) run(ctx context.Context, args []string, succeeded bool, reco
 	return withCache(func(cache string) error {
 		_, err := proc.InScratch("", func(dir string) (any, error) {
 			r.cache, r.spool = cache, replay.Spool(dir)
+			defer r.spool.Clear()
 			err := record(ctx, args)
 			if f := result.AsFailure(err); f != nil {
 				return nil, r.refuse(result.Clip(f.Error(), result.MaxKept) + "\nthe recording failed")

@@ -46,6 +46,7 @@ func (r *recording) hook(kind, name string, tool ...string) (string, error) {
 	text := fmt.Sprintf("#!/bin/sh\n[ -n \"$%s\" ] || exec %s\n", selfVariable, command)
 	if kind == golang.Name { // stressgate takes longer to start than most tools take in all, so it comes only after a compilation.
 		text += fmt.Sprintf("case $1 in %s) %s || exit ;; *) exec %[2]s ;; esac\n", golang.CompilerPattern, command)
+		text += "export GOMAXPROCS=1 GOGC=400\n" // It is then too brief to repay threads or a collection.
 	}
 	text += fmt.Sprintf("exec \"$%s\" %s %s %s\n", selfVariable, stepWord, kind, command)
 	path, err := filepath.Abs(filepath.Join(r.cache, "hooks", compiler.Digest([]byte(name + text))[:16], name))

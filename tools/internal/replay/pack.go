@@ -17,7 +17,7 @@ const (
 	// maxPackers bounds the files that are in memory uncompressed, however many CPUs there are.
 	maxPackers = 4
 	// packAhead is how many compressed files may wait behind a large one.
-	packAhead = 16
+	packAhead = 64
 	// zipVersion is that of the zip format which brought deflate.
 	zipVersion = 20
 )

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"stressgate/tools/internal/compiler"
 )
 
@@ -84,4 +86,16 @@ func (s Spool) Draft() (*Draft, error) {
 		}
 	}
 	return d, err
+}
+
+// Clear removes the files, several at once, since each may wait for the disk.
+func (s Spool) Clear() {
+	const atOnce = 16
+	files, _ := os.ReadDir(string(s))
+	var removing errgroup.Group
+	removing.SetLimit(atOnce)
+	for _, f := range files {
+		removing.Go(func() error { return os.Remove(s.path(f.Name())) })
+	}
+	_ = removing.Wait() // What is left goes with the directory.
 }
