@@ -80,7 +80,7 @@ func (t *Test) attemptPastKnown(ctx context.Context, args []string, first bool, 
 			whole := e.failure()
 			whole.Detail = fmt.Sprintf("%s ran though GTEST_FILTER left it out, so nothing shows that the rest of the test passes; "+
 				"have the test pass that variable on, and give no --gtest_filter", failed[i].Names()[0])
-			cases = append(listed, whole)
+			cases = slices.Concat(listed, []testcase.Case{whole})
 			break
 		}
 		for _, c := range failed {
