@@ -15,12 +15,12 @@ known_issues:
   - id: go-stale-field-pointer-other-releases
     issue: https://github.com/golang/go/issues/81612
     owner: stressgate maintainers
-    reason: The same fault, on releases that may or may not have it.
+    reason: The same fault, on releases that may or may not have it. 1.27.5 does not.
     expires: 2027-03-31
     tests: //examples/go:stress
     cases: examples/go/stale_field_pointer.go
     when:
-      compiler: ["go >1.26.8", "go >=1.25, <1.26.2"]
+      compiler: ["go >1.26.8, <1.27.5", "go >=1.25, <1.26.2"]
       not: {mode: minopts}
     action: quarantine
     failure: {outcome: wrong-output, matches: "^false false\n$"}

@@ -8,8 +8,8 @@ def stressgate_dependencies():
     maybe(
         http_archive,
         name = "io_bazel_rules_go",
-        integrity = "sha256-w+JTI3EJqy4qjTywdWiLmKbm/OQ9hJhJZI6OOoTyDW8=",
-        urls = ["https://github.com/bazel-contrib/rules_go/releases/download/v0.63.0/rules_go-v0.63.0.zip"],
+        integrity = "sha256-1KbpPcY5RBcrw7kVoRv6jXORyfH9wR1+Q3JPSXYX8OU=",
+        urls = ["https://github.com/bazel-contrib/rules_go/releases/download/v0.65.0/rules_go-v0.65.0.zip"],
     )
     maybe(
         http_archive,

@@ -4,6 +4,10 @@
 cache=${STRESSGATE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/stressgate}
 [[ $cache == /* ]] || cache=$PWD/$cache
 
+# Where tools/setup puts these, and at which version.
+# shellcheck disable=SC2034
+golangci=$cache/golangci-lint-v2.16.0 typescript=$cache/typescript-7.1.2
+
 die() {
   echo "stressgate: $*" >&2
   exit 2

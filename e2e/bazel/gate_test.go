@@ -39,10 +39,8 @@ func gateOn(b *harness.Bazel, tests ...string) *harness.Result {
 func TestRepository(t *testing.T) {
 	b := harness.Clone(t)
 	b.Commit()
-	if goroot := harness.FaultyGo(t); goroot != harness.HostGo(t) {
-		b.Step("the gate passes on the host's Go", func(_ *testing.T, b *harness.Bazel) { b.Gate().Exits(0) })
-		b.Write(files{"MODULE.bazel": b.Read("MODULE.bazel") + fmt.Sprintf("stressgate.go(name = \"go\", goroot = %q)\n", goroot)})
-	}
+	// e2e/docs runs the gate on the host's Go.
+	b.Write(files{"MODULE.bazel": b.Read("MODULE.bazel") + fmt.Sprintf("stressgate.go(name = \"go\", goroot = %q)\n", harness.FaultyGo(t))})
 	b.Write(files{"MODULE.bazel": b.Read("MODULE.bazel") + fmt.Sprintf("stressgate.go(name = \"older\", goroot = %q)\n", harness.OlderGo(t))})
 	b.Commit()
 	lastDay := harness.Must(time.Parse(time.DateOnly, expiry.FindStringSubmatch(b.Read("policies/go.yaml"))[1]))(t)

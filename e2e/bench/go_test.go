@@ -58,7 +58,7 @@ func BenchmarkPeerRecordStd(b *testing.B) {
 
 func BenchmarkPeerReplayStd(b *testing.B) {
 	d, bin := forStd(b), b.TempDir()
-	(&harness.Dir{T: b, Path: bin, Env: []string{"GOBIN=" + bin}}).Exec("go", "install", "golang.org/x/tools/cmd/toolstash@v0.34.0").Exits(0)
+	(&harness.Dir{T: b, Path: bin, Env: []string{"GOBIN=" + bin}}).Exec("go", "install", "golang.org/x/tools/cmd/toolstash@v0.54.0").Exits(0)
 	recordStd(d)
 	contexts := len(strings.Fields(d.Exec("go", "list", "-f", "{{if .GoFiles}}{{.ImportPath}}{{end}}", "std").Exits(0).Stdout)) - 1 // unsafe is not compiled.
 

@@ -10,7 +10,7 @@ import (
 )
 
 const module = `
-bazel_dep(name = "rules_go", version = "0.63.0")
+bazel_dep(name = "rules_go", version = "0.65.0")
 bazel_dep(name = "stressgate")
 local_path_override(module_name = "stressgate", path = "{root}")
 use_extension("@rules_go//go:extensions.bzl", "go_sdk").host()

@@ -33,5 +33,11 @@ func TestRuleSetsHaveOneVersion(t *testing.T) {
 			t.Errorf("rules/dependencies.bzl lacks %s", want)
 		}
 	}
-	harness.New(t, nil).Stressgate("init", "--diff", "--host-go", "--path", harness.Root).Exits(0).Prints(`"rules_go", version = "` + version("rules_go") + `"`)
+	release := regexp.MustCompile(`go_version = (".*?")`).FindStringSubmatch(harness.Repo(t, "rules/repositories.bzl"))[1]
+	want := []string{`"rules_go", version = "` + version("rules_go") + `"`, "download(version = " + release + ")"}
+	harness.New(t, nil).Stressgate("init", "--diff", "--path", harness.Root).Exits(0).Prints(want...)
+	(&harness.Dir{T: t, Path: harness.Root}).Exec("cat", "docs/install.md").Prints(want...)
+	(&harness.Dir{T: t, Path: harness.Root}).Exec("cat", "e2e/install/testdata/consumer/MODULE.bazel").Prints(want...)
+	harness.New(t, harness.Files{"MODULE.bazel": `sdk = use_extension("@rules_go//go:extensions.bzl", "go_sdk")`}).
+		Stressgate("init", "--diff", "--path", harness.Root).Exits(0).Omits("download(")
 }

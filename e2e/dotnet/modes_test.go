@@ -15,7 +15,7 @@ const checkedModes = "jitstress1,jitstress2,jitstress1-tiered,jitstress2-tiered,
 
 func allInert(t *testing.T, r *harness.Result, why string) {
 	t.Helper()
-	for _, config := range strings.Split(checkedModes, ",") {
+	for config := range strings.SplitSeq(checkedModes, ",") {
 		if c := r.Exits(1).Cell("a.cs", config); c.Outcome != "inert" || !strings.Contains(c.Detail, why) {
 			r.Fatalf("%s is %s (%s), want inert (%s)", config, c.Outcome, c.Detail, why)
 		}

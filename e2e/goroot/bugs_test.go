@@ -40,8 +40,9 @@ func TestEveryConfiguration(t *testing.T) {
 func TestEntryIsBoundToReleases(t *testing.T) {
 	repo := &harness.Dir{T: t, Path: harness.Root}
 	repo.Cells("run", "--toolchain", harness.OlderGo(t), stale).Exits(0).Has(stale, "default", "pass", "pass")
+	repo.Cells("run", "--toolchain", harness.HostGo(t), "--no-policy", stale).Exits(0).Has(stale, "default", "pass", "pass")
 
-	// No later release is to be had, so a compiler that says it is one stands in: fixed, then not.
+	// No release between those is to be had, so a compiler that says it is one stands in: fixed, then not.
 	// One script is both, so that they share a library.
 	later := harness.TamperedGo(t, harness.FaultyGo(t), `[ "$1" = -V ] && echo "compile version go1.27.0" && exit
 case "$0 $*" in *-fixed\ *stale_field_pointer.go) set -- -N -l "$@" ;; esac`)

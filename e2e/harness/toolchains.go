@@ -29,24 +29,16 @@ func Installed(t testing.TB, path string) string {
 	return path
 }
 
-func goEnv(t testing.TB, name string) string {
-	t.Helper()
-	return strings.TrimSpace(string(Must(exec.Command("go", "env", name).Output())(t)))
-}
-
 // HostGo returns the GOROOT of the Go on PATH.
 func HostGo(t testing.TB) string {
 	t.Helper()
-	return goEnv(t, "GOROOT")
+	return strings.TrimSpace(string(Must(exec.Command("go", "env", "GOROOT").Output())(t)))
 }
 
 // FaultyGo returns a GOROOT that miscompiles stale_field_pointer.go and trips its own verifier on
-// test/range4.go. That is the host's if it is 1.26.8, and otherwise 1.26.2.
+// test/range4.go. It has that directory, which not every distribution of Go does.
 func FaultyGo(t testing.TB) string {
 	t.Helper()
-	if goEnv(t, "GOVERSION") == "go1.26.8" {
-		return HostGo(t)
-	}
 	return Installed(t, "go-1.26.2/go")
 }
 

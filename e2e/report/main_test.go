@@ -7,6 +7,7 @@ package report_test
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"testing"
@@ -118,9 +119,7 @@ func marked(t *testing.T) *harness.Dir {
 		for _, key := range []string{"case", "config", "compiler", "check", "target", "detail", "output", "reproduce", "digest"} {
 			c[key] = markup
 		}
-		for key, value := range more {
-			c[key] = value
-		}
+		maps.Copy(c, more)
 		return c
 	}
 	return harness.New(t, files{

@@ -15,7 +15,7 @@ func TestBisectGoPosition(t *testing.T) {
 	d, faulty := withCase(t, "examples/go/"+name), harness.FaultyGo(t)
 	r := d.Stressgate("bisect", "-o", "report", "--toolchain", faulty, "--toolchain", harness.OlderGo(t), name).Exits(0).Complains("variablemakehash=y: fails")
 	states(t, r, "optimisation", ".*on the stack; it passes with -d=variablemakehash=n", "position", name+":10:6 together with "+name+":15:7",
-		"toolchains", `go 1.24.13 passes; go 1.26.\d fails`, "first fails", `go 1.26.\d`, "first fixed", "none of those given")
+		"toolchains", `go 1.24.13 passes; go 1.26.2 fails`, "first fails", `go 1.26.2`, "first fixed", "none of those given")
 	script(t, d, "").Exits(1).Prints("false false", "WRONG: the output")
 	for file, want := range map[string]string{"expected.txt": "true true\n", "actual.txt": "false false\n", "case/" + name: d.Read(name), "README.md": "go 1.24.13, go 1.26."} {
 		if got := d.Read("report/" + file); !strings.Contains(got, want) {

@@ -48,7 +48,20 @@ def _declare_parts(ctx):
         patterns.setdefault(file, []).extend(covering(parts, pattern))
     return parts, patterns
 
+_GO_TOOLCHAIN = Label("@io_bazel_rules_go//go:toolchain")
+
+# The release in go.mod, which rules_go does not read.
+_LEAST_GO = 27
+
+def _check_go(toolchain):
+    """Spares the user the compile errors of a Go that is too old."""
+    minor = toolchain.sdk.version.removeprefix("1.")[:2] if toolchain else ""
+    if minor.isdigit() and int(minor) < _LEAST_GO:
+        fail(("stressgate is built with the workspace's Go, which is %s and must be 1.%d or later; see docs/install.md. " +
+              "To test an older Go, declare it with stressgate.go") % (toolchain.sdk.version, _LEAST_GO))
+
 def _workspace_settings_impl(ctx):
+    _check_go(ctx.toolchains[_GO_TOOLCHAIN])
     files = dict(zip(ctx.attr.policy_names, ctx.files.policy_files))
     parts, patterns = _declare_parts(ctx)
     stripped = run_action(
@@ -92,6 +105,7 @@ _workspace_settings = rule(
         "settings": attr.string_list(),
         "_variables": attr.label(default = Label("//rules:var")),
     },
+    toolchains = [config_common.toolchain_type(_GO_TOOLCHAIN, mandatory = False)],
 )
 
 # The constraints for which tools/internal/config has a name.

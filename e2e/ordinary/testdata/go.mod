@@ -1,3 +1,3 @@
 module example.com/ordinary
 
-go 1.25.0
+go 1.27.0

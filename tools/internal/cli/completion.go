@@ -57,9 +57,9 @@ var flagChoices = map[string]choices{
 		return names
 	},
 	"config": func(cmd *cobra.Command, w *workspace, typed string) (names []string) {
-		if plus := strings.LastIndex(typed, "+"); plus >= 0 {
+		if before, _, composed := strings.CutLast(typed, "+"); composed {
 			for mode := range w.catalog.Modes {
-				names = append(names, typed[:plus+1]+mode)
+				names = append(names, before+"+"+mode)
 			}
 			return names
 		}

@@ -35,7 +35,7 @@ type execution struct {
 }
 
 func (a *app) execCommand() *cobra.Command {
-	x := &execution{matrix: matrix{app: a, command: "exec"}}
+	x := &execution{app: a, command: "exec"}
 	var hook bool
 	cmd := &cobra.Command{
 		Use:   "exec --config NAME [flags] -- COMMAND...",
@@ -137,7 +137,7 @@ func (x *execution) run(ctx context.Context, command []string) (err error) {
 			r.Limit = x.timeout
 		}
 		r.Test = ordinary.Test{
-			Spec: ordinary.Spec{Executable: command[0], Declared: command[1:]}, Args: command[1:], Name: proc.ShellLine(command...), Log: x.stderr,
+			Executable: command[0], Declared: command[1:], Args: command[1:], Name: proc.ShellLine(command...), Log: x.stderr,
 			Policy: testenv.Policy{Rules: o.Rules, Facts: o.Facts}, NoPolicy: x.noPolicy,
 			Reproduce: func(cell result.Cell, filter string) string { return x.again(cell, filter, command) },
 		}

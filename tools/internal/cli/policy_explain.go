@@ -64,7 +64,7 @@ func (x *policyExplain) subject(ctx context.Context, r *policyRun, args []string
 			return s, false, err
 		}
 	}
-	l, err := r.list(ctx, []*policy.Entry{{Rule: policy.Rule{Tests: []label.Pattern{p}}}})
+	l, err := r.list(ctx, []*policy.Entry{{Tests: []label.Pattern{p}}})
 	if err != nil {
 		return s, false, err
 	}

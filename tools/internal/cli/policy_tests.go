@@ -150,7 +150,7 @@ func (r *policyRun) deleted(ctx context.Context) func(policy.Glob) bool {
 		}
 		l, asked := listings[pkg]
 		if !asked {
-			l, _ = r.list(ctx, []*policy.Entry{{Rule: policy.Rule{Tests: []label.Pattern{pkg}}}})
+			l, _ = r.list(ctx, []*policy.Entry{{Tests: []label.Pattern{pkg}}})
 			listings[pkg] = l
 		}
 		return l.Listed && !slices.ContainsFunc(l.tests, func(t query.Test) bool {

@@ -123,7 +123,7 @@ func (r *recording) build(ctx context.Context, command []string) error {
 	if problems, err := os.ReadFile(filepath.Join(string(r.spool), errorsName)); err == nil {
 		return errors.New(strings.Join(slices.Compact(strings.Split(strings.TrimSpace(string(problems)), "\n")), "\n"))
 	}
-	if exit := new(exec.ExitError); errors.As(buildErr, &exit) {
+	if exit, ok := errors.AsType[*exec.ExitError](buildErr); ok {
 		return r.refuse(fmt.Sprintf("the build failed with %v", exit))
 	} else if buildErr != nil {
 		return buildErr
@@ -159,7 +159,7 @@ func (a *app) recordStep(ctx context.Context, kind string, command []string) err
 	} else if golang.IsCompilation(command) {
 		err = golang.Capture(command, spool)
 	}
-	if exit := new(exec.ExitError); errors.As(toolErr, &exit) {
+	if exit, ok := errors.AsType[*exec.ExitError](toolErr); ok {
 		os.Exit(exit.ExitCode())
 	}
 	if err != nil { // The build may carry on, and must not then be taken as recorded.

@@ -142,8 +142,7 @@ func (u *Unsupported) Error() string { return u.Reason }
 
 // AsUnsupported returns the Unsupported in err, or nil.
 func AsUnsupported(err error) *Unsupported {
-	var u *Unsupported
-	errors.As(err, &u)
+	u, _ := errors.AsType[*Unsupported](err)
 	return u
 }
 

@@ -107,11 +107,9 @@ func (r *Run) hooks(router compiler.Router, cfg config.Config, parent string) (c
 	}
 	o, t := router.Installation(), &r.Test
 	spec := hookSpec{
-		Setting: Setting{
-			Compiler: r.Compiler.Name(), Root: o.Root, Reported: o.Reported, Tools: o.Tools, Offered: o.Store.Offered,
-			Emulators: map[string]string{}, Definitions: r.Definitions,
-			Config: strings.Join(append([]string{cfg.Platform.Name}, cfg.ModeNames()...), "+"), Seed: cfg.Seed,
-		},
+		Compiler: r.Compiler.Name(), Root: o.Root, Reported: o.Reported, Tools: o.Tools, Offered: o.Store.Offered,
+		Emulators: map[string]string{}, Definitions: r.Definitions,
+		Config: strings.Join(append([]string{cfg.Platform.Name}, cfg.ModeNames()...), "+"), Seed: cfg.Seed,
 		Verify: cfg.Verify, CrashesOnly: r.CrashesOnly, Label: t.Label, Policy: t.Policy, NoPolicy: t.NoPolicy,
 		Stress: ordinary.Stress{Config: t.Stress.Config, Compiler: t.Stress.Compiler, Seed: t.Stress.Seed},
 	}
@@ -225,7 +223,7 @@ func (c *call) runProgram(ctx context.Context, inspector compiler.Inspector, spe
 		return compiler.Watch(compiler.Attached(ctx, slices.Concat(built.Prefix, args), built.Env...))
 	}
 	t := &ordinary.Test{
-		Spec: ordinary.Spec{Label: spec.Label, Executable: args[0], GoPackage: built.GoPackage}, Args: args[1:], Name: built.GoPackage, Qualified: true,
+		Label: spec.Label, Executable: args[0], GoPackage: built.GoPackage, Args: args[1:], Name: built.GoPackage, Qualified: true,
 		Policy: spec.Policy, NoPolicy: spec.NoPolicy, Stress: &spec.Stress, Reproduce: func(_ result.Cell, filter string) string { return filter },
 	}
 	t.Declared = t.Args // The harness chose them.

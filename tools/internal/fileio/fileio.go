@@ -85,7 +85,7 @@ func WriteWith(path string, write func(io.Writer) error) (err error) {
 
 // CannotWrite makes an error name the file that was wanted, and not a temporary one beside it.
 func CannotWrite(path string, err error) error {
-	if cause := new(fs.PathError); errors.As(err, &cause) {
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		return fmt.Errorf("cannot write %s: %w; check its directory's permissions and free space", path, cause.Err)
 	}
 	return err

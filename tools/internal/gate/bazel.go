@@ -100,7 +100,7 @@ func (b Bazel) run(ctx context.Context, in *Input, stream string, args []string)
 	cmd := b.command(ctx, slices.Concat([]string{"test", "--keep_going", "--build_event_json_file=" + stream}, bep.DownloadFlags, args)...)
 	cmd.Env = append(os.Environ(), policy.AsOfVariable+"="+in.Today.Format(time.DateOnly))
 	runErr := cmd.Run()
-	if exit := new(exec.ExitError); runErr != nil && !errors.As(runErr, &exit) && ctx.Err() == nil {
+	if _, exited := errors.AsType[*exec.ExitError](runErr); runErr != nil && !exited && ctx.Err() == nil {
 		return nil, runErr
 	}
 	build, err := bep.ReadFile(stream)
@@ -180,20 +180,21 @@ func (b Bazel) labels(ctx context.Context, expression string) ([]string, error) 
 
 // affected lists the affected tests and suites among those that `bazel test` would find in targets.
 func (b Bazel) affected(ctx context.Context, in *Input, targets []string) []string {
-	expression := "set()"
+	var expression strings.Builder
+	expression.WriteString("set()")
 	for _, target := range targets {
 		text, excluded := strings.CutPrefix(target, "-")
 		pattern, err := label.ParsePattern(text)
 		switch {
 		case excluded:
-			expression += fmt.Sprintf(" - %q", text)
+			fmt.Fprintf(&expression, " - %q", text)
 		case err == nil && pattern.Exact():
-			expression += fmt.Sprintf(" + %q", text)
+			fmt.Fprintf(&expression, " + %q", text)
 		default:
-			expression += fmt.Sprintf(` + (%[1]q - attr(tags, "[\[ ]manual[,\]]", %[1]q))`, text)
+			fmt.Fprintf(&expression, ` + (%[1]q - attr(tags, "[\[ ]manual[,\]]", %[1]q))`, text)
 		}
 	}
-	names, err := b.labels(ctx, fmt.Sprintf(`let t = %s in tests($t) + kind("test_suite rule", $t)`, expression))
+	names, err := b.labels(ctx, fmt.Sprintf(`let t = %s in tests($t) + kind("test_suite rule", $t)`, expression.String()))
 	if err != nil {
 		in.Problems = append(in.Problems, fmt.Sprintf("the affected tests cannot be listed: %v", err))
 	}

@@ -63,7 +63,7 @@ func reportURI(t *testing.T, cells ...result.Cell) string {
 
 // TestFailsClosed injects one fault at a time into a run that passes.
 func TestFailsClosed(t *testing.T) {
-	good := result.Cell{Case: "p/a.go", Target: "//p:own", Observation: result.Observation{Outcome: result.Passed, Executed: result.Native}, Verdict: result.Pass}
+	good := result.Cell{Case: "p/a.go", Target: "//p:own", Outcome: result.Passed, Executed: result.Native, Verdict: result.Pass}
 	const expired = "on_expiry: block-affected\nknown_issues: {id: old, issue: 'https://go.dev/issue/1', owner: o, reason: r, expires: 2027-01-01, action: skip, "
 	for _, tc := range []struct {
 		want   string

@@ -16,7 +16,7 @@ import (
 )
 
 func cell(name string, outcome result.Outcome, executed result.Executed, verdict result.Verdict, entry string) result.Cell {
-	return result.Cell{Case: name, Config: "arm64", Target: "//p:t", Observation: result.Observation{Outcome: outcome, Executed: executed}, Verdict: verdict, Entry: entry}
+	return result.Cell{Case: name, Config: "arm64", Target: "//p:t", Outcome: outcome, Executed: executed, Verdict: verdict, Entry: entry}
 }
 
 // job is a stream in which //p:t ran once for each list of cells, or was incompatible.

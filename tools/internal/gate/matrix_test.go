@@ -15,7 +15,7 @@ import (
 func TestShardsOfAMatrix(t *testing.T) {
 	const name = "//p:stress_t_arm64"
 	cell := func(outcome result.Outcome, executed result.Executed, verdict result.Verdict) []result.Cell {
-		return []result.Cell{{Case: string(outcome), Target: name, Config: "arm64", Observation: result.Observation{Outcome: outcome, Executed: executed}, Verdict: verdict}}
+		return []result.Cell{{Case: string(outcome), Target: name, Config: "arm64", Outcome: outcome, Executed: executed, Verdict: verdict}}
 	}
 	passed, compiled, left := cell(result.Passed, result.Emulated, result.Pass), cell(result.Compiled, result.NotExecuted, result.Pass), cell(result.NotRun, result.NotExecuted, result.Skipped)
 	demanding := func(executed result.Executed) []policy.Requirement {

@@ -13,8 +13,8 @@ import (
 
 func TestWrappedTests(t *testing.T) {
 	const entry = "known_issues: {id: e, issue: 'https://go.dev/issue/1', owner: o, reason: r, expires: 2027-02-01, action: skip, tests: "
-	good := result.Cell{Case: "TestA", Target: "//p:wrapped", Observation: result.Observation{Outcome: result.Passed, Executed: result.Native}, Verdict: result.Pass}
-	skipped := result.Cell{Case: "//p:wrapped", Target: "//p:wrapped", Observation: result.Observation{Outcome: result.NotRun}, Verdict: result.Skipped, Entry: "e"}
+	good := result.Cell{Case: "TestA", Target: "//p:wrapped", Outcome: result.Passed, Executed: result.Native, Verdict: result.Pass}
+	skipped := result.Cell{Case: "//p:wrapped", Target: "//p:wrapped", Outcome: result.NotRun, Verdict: result.Skipped, Entry: "e"}
 	for _, tc := range []struct {
 		names, want string
 		inject      func(in *Input, wrapped *bep.Target)

@@ -222,7 +222,7 @@ func TestExpiryAgainstModel(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			p := Policy{Gate: gate, Entries: []*Entry{{Rule: Rule{Action: Unsupported}}, {Rule: Rule{Action: Skip}, Expires: expires}}}
+			p := Policy{Gate: gate, Entries: []*Entry{{Action: Unsupported}, {Action: Skip, Expires: expires}}}
 			found := p.Audit(Day(now), func(*Entry) bool { return affected })
 			blocks := left < 0 && (affected || gate.OnExpiry == BlockAll) || left > gate.MaxDays
 			if mentioned := blocks || left <= gate.WarnDays; len(found) > 1 || (len(found) == 1) != mentioned || mentioned && found[0].Blocks != blocks {

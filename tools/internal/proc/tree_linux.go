@@ -80,7 +80,7 @@ func signalTree(pid int, signal syscall.Signal) {
 	threads, _ := os.ReadDir(tasks)
 	for _, thread := range threads {
 		children, _ := os.ReadFile(tasks + thread.Name() + "/children")
-		for _, field := range bytes.Fields(children) {
+		for field := range bytes.FieldsSeq(children) {
 			if child, err := strconv.Atoi(string(field)); err == nil {
 				signalTree(child, signal)
 			}

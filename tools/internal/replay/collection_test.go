@@ -19,7 +19,6 @@ import (
 	"pgregory.net/rapid"
 
 	"stressgate/tools/internal/compiler"
-	"stressgate/tools/internal/config"
 	"stressgate/tools/internal/property"
 	"stressgate/tools/internal/result"
 )
@@ -56,7 +55,7 @@ func someContexts(t *rapid.T) (blobs memory, ids []string) {
 	word := rapid.SampledFrom([]string{"a", "a#2", "b/c d", "é"})
 	for i := range rapid.IntRange(1, 6).Draw(t, "contexts") {
 		c := compiler.Compilation{
-			Name: word.Draw(t, "name"), Compiler: "go", Machine: config.Machine{OS: "linux", Arch: rapid.SampledFrom([]string{"x86", "arm64"}).Draw(t, "arch")},
+			Name: word.Draw(t, "name"), Compiler: "go", OS: "linux", Arch: rapid.SampledFrom([]string{"x86", "arm64"}).Draw(t, "arch"),
 			Args: rapid.SliceOfN(rapid.String(), 0, 2).Draw(t, "args"), Sources: []string{"main"}, Files: map[string]string{}, Output: "digest",
 		}
 		for _, name := range append(rapid.SliceOfNDistinct(word, 0, 3, rapid.ID).Draw(t, "files"), "main") {

@@ -65,12 +65,12 @@ func script(c proc.Command, dir string) (string, error) {
 		return strings.Join(quoted, " ")
 	}
 	// A file of settings that mentions dir is written by the script.
-	var settings string
+	var settings strings.Builder
 	files, err := os.ReadDir(dir)
 	for _, f := range files {
 		file := filepath.Join(dir, f.Name())
 		if data, _ := os.ReadFile(file); strings.Contains(string(data), dir) {
-			settings += fmt.Sprintf("printf %%s %s >%s\n", line(string(data)), line(file))
+			fmt.Fprintf(&settings, "printf %%s %s >%s\n", line(string(data)), line(file))
 			err = errors.Join(err, os.Remove(file))
 		}
 	}
@@ -82,5 +82,5 @@ here=$(cd "$(dirname "$0")" && pwd -P)
 %smkdir -p %s
 cd %[3]s
 printf %%s %s | env -i %s "$COMPILER" %s
-`, line(c.Args[0]), settings, line(c.Dir), line(c.Stdin), line(c.Env...), line(c.Args[1:]...)), err
+`, line(c.Args[0]), settings.String(), line(c.Dir), line(c.Stdin), line(c.Env...), line(c.Args[1:]...)), err
 }

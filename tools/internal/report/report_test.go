@@ -29,12 +29,11 @@ func crowded(n int, text string) *Report {
 		v.Problems, v.Notes = append(v.Problems, text), append(v.Notes, text)
 		v.Diff.Changes = append(v.Diff.Changes, diff.Change{Kind: diff.Added, ID: id, Reason: text, Details: []string{text}})
 		v.Checks = append(v.Checks, gate.Check{Required: label.Pattern(text), Met: i < n-1})
-		p.Entries = append(p.Entries, &policy.Entry{Rule: policy.Rule{ID: id}, Owner: text, Issue: text, Expires: today})
+		p.Entries = append(p.Entries, &policy.Entry{ID: id, Owner: text, Issue: text, Expires: today})
 		v.Cells = append(v.Cells, result.Cell{Case: text, Verdict: result.Known, Entry: id}, result.Cell{
-			Case: text, Config: "x86", Verdict: result.Fail, Reproduce: text, Observation: result.Observation{
-				Outcome: result.WrongOutput, Detail: text, Output: text, Expected: "right\n",
-				Change: &result.Change{Functions: []result.FunctionChange{{Name: text}}},
-			},
+			Case: text, Config: "x86", Verdict: result.Fail, Reproduce: text,
+			Outcome: result.WrongOutput, Detail: text, Output: text, Expected: "right\n",
+			Change: &result.Change{Functions: []result.FunctionChange{{Name: text}}},
 		})
 	}
 	v.Conclude()

@@ -39,7 +39,7 @@ func (r *Report) sizes() (totals, functions []size) {
 		}
 		name := c.Config + " with " + c.Compiler + " against " + cmp.Or(c.Change.Base, "the base")
 		if byName[name] == nil {
-			byName[name] = &tally{size: size{FunctionChange: result.FunctionChange{Name: name}}}
+			byName[name] = &tally{Name: name}
 			order = append(order, byName[name])
 		}
 		t := byName[name]

@@ -18,8 +18,8 @@ type Failure struct {
 // Failf returns a Failure with the given output and detail.
 func Failf(outcome Outcome, output, format string, args ...any) *Failure {
 	return &Failure{
-		Observation: Observation{Outcome: outcome, Executed: NotExecuted, Output: output, Detail: fmt.Sprintf(format, args...)},
-		Transient:   outcome == Timeout,
+		Outcome: outcome, Executed: NotExecuted, Output: output, Detail: fmt.Sprintf(format, args...),
+		Transient: outcome == Timeout,
 	}
 }
 
@@ -29,8 +29,7 @@ func (f *Failure) Error() string {
 
 // AsFailure returns the Failure in err, or nil.
 func AsFailure(err error) *Failure {
-	var f *Failure
-	errors.As(err, &f)
+	f, _ := errors.AsType[*Failure](err)
 	return f
 }
 

@@ -36,7 +36,7 @@ func (n noting) Batch(_ context.Context, cases []*compiler.Case, _ string) {
 
 func (n noting) Build(_ context.Context, c *compiler.Case, _ string) (*compiler.Program, error) {
 	*n.built = append(*n.built, c.Name)
-	return &compiler.Program{Executor: compiler.Executor{Executed: result.NotExecuted}}, nil
+	return &compiler.Program{Executed: result.NotExecuted}, nil
 }
 
 // build runs cases numbered from 10, and returns the cases in the order built and the cells in the order reported.

@@ -139,11 +139,12 @@ func (s *session) draftEntry(report *result.Report) ([]byte, error) {
 	}
 	results := scope.NewResults([]*result.Report{report}, s.Catalog)
 	entries, err := draft.Entries(none, results.All, results, model)
-	text := "# A draft for the original case. Give it the real issue and an owner, and move it to the policy.\nknown_issues:\n"
+	var text strings.Builder
+	text.WriteString("# A draft for the original case. Give it the real issue and an owner, and move it to the policy.\nknown_issues:\n")
 	for _, e := range entries {
-		text += edit.Format(e, "  ")
+		text.WriteString(edit.Format(e, "  "))
 	}
-	return []byte(text), err
+	return []byte(text.String()), err
 }
 
 // fenced returns text as a Markdown block that nothing in it can end.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"gopkg.in/yaml.v3"
+	"go.yaml.in/yaml/v4"
 
 	"stressgate/tools/internal/compiler"
 	"stressgate/tools/internal/config"

@@ -129,7 +129,7 @@ func TestPaired(t *testing.T) {
 }
 
 func TestQuotedWordsReachTheCommand(t *testing.T) {
-	r := recorder{root: "/scratch", Script: compiler.Script{Home: "/go"}}
+	r := recorder{root: "/scratch", Home: "/go"}
 	words := r.quote("-I/scratch/src", "GOROOT=/go", "/go/bin/go", "/gopher", "/usr/go/x", "", "$(true) `x` 'y' \"z\"\n*", ".stressgate/output")
 	got, err := exec.Command("/bin/sh", "-c", `work="/a b" TOOLCHAIN="/c d"; printf '%s|' `+words).Output()
 	if want := "-I/a b/src|GOROOT=/c d|/c d/bin/go|/gopher|/usr/go/x||$(true) `x` 'y' \"z\"\n*|.build/output|"; err != nil || string(got) != want {

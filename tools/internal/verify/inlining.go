@@ -80,11 +80,12 @@ func (n node) root() *compiler.CallSite {
 }
 
 func (n node) String() string {
-	text := n.root().Caller
+	var text strings.Builder
+	text.WriteString(n.root().Caller)
 	for _, site := range n.via {
-		text += " -> " + site.Callee
+		text.WriteString(" -> " + site.Callee)
 	}
-	return text + " -> " + n.Callee
+	return text.String() + " -> " + n.Callee
 }
 
 func (n node) decision() string {

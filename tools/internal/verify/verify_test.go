@@ -11,7 +11,7 @@ import (
 )
 
 func site(line int, caller, callee string, decision compiler.Decision, reason string, nested ...*compiler.CallSite) *compiler.CallSite {
-	return &compiler.CallSite{Place: compiler.Place{File: "a.c", Line: line}, Caller: caller, Callee: callee, Decision: decision, Reason: reason, Nested: nested}
+	return &compiler.CallSite{File: "a.c", Line: line, Caller: caller, Callee: callee, Decision: decision, Reason: reason, Nested: nested}
 }
 
 func TestListedCalls(t *testing.T) {

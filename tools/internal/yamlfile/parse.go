@@ -5,13 +5,12 @@ package yamlfile
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
-	"strconv"
 
-	"gopkg.in/yaml.v3"
+	"go.yaml.in/yaml/v4"
 
 	"stressgate/tools/internal/fileio"
-	"stressgate/tools/internal/lazy"
 )
 
 // Limits on one file.
@@ -47,8 +46,6 @@ func Load(name, path string, errs *Errors) []Node {
 	return Parse(name, data, errs)
 }
 
-var syntaxError = lazy.Regexp(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
-
 // Parse returns the documents in data that are not empty.
 func Parse(name string, data []byte, errs *Errors) []Node { return new(Set).Parse(name, data, errs) }
 
@@ -80,10 +77,14 @@ func (s *Set) Parse(name string, data []byte, errs *Errors) []Node {
 			return docs
 		}
 		if err != nil {
-			m := syntaxError().FindStringSubmatch(err.Error())
-			line, _ := strconv.Atoi(m[1])
-			errs.Add(Pos{File: name, Line: max(line, 1)},
-				"not valid YAML: %s; save as UTF-8, indent with spaces, and quote a value that starts with @, * or holds \": \"", m[2])
+			pos, text := Pos{File: name, Line: 1}, err.Error()
+			if syntax, ok := errors.AsType[*yaml.LoadError](err); ok {
+				pos.Line, pos.Column, text = max(syntax.Mark.Line, 1), syntax.Mark.Column, syntax.Message
+				if begun := syntax.ContextMark.Line; begun > 0 && begun != pos.Line {
+					text += fmt.Sprintf(" %s from line %d", syntax.ContextMsg, begun)
+				}
+			}
+			errs.Add(pos, "not valid YAML: %s; save as UTF-8, indent with spaces, and quote a value that starts with @, * or holds \": \"", text)
 			return docs
 		}
 		root := src.node(doc.Content[0])

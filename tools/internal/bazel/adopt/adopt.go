@@ -246,7 +246,7 @@ func (p *Plan) writeWrappers() error {
 		}
 		if f.missing && !f.changed {
 			note := build.Comment{Token: "# The test rules that obey the known-failure policy."}
-			f.Stmt, f.changed = []build.Expr{&build.CommentBlock{Comments: build.Comments{After: []build.Comment{note}}}}, true
+			f.Stmt, f.changed = []build.Expr{&build.CommentBlock{After: []build.Comment{note}}}, true
 		}
 	}
 	return nil

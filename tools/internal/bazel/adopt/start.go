@@ -25,8 +25,12 @@ type Start struct {
 	HasRequired, HasEntries bool
 }
 
-// rulesGo is the version in stressgate's own MODULE.bazel.
-const rulesGo = "0.63.0"
+const (
+	// rulesGo is the version in stressgate's own MODULE.bazel.
+	rulesGo = "0.65.0"
+	// goRelease is the Go that a workspace with none is given, since rules_go's default is too old.
+	goRelease = "1.27.5"
+)
 
 const gateSettings = `# The gate blocks on any test that fails. These must also have run, whole, so list those that no
 # change may drop or filter out: labels, or patterns such as //server/...
@@ -167,18 +171,19 @@ func (s Start) depend(p *Plan) error {
 		return nil
 	}
 	lines := []string{`bazel_dep(name = "stressgate")`, fmt.Sprintf(`%s(module_name = "stressgate", %s)`, from.override, from.attrs)}
-	if s.HostGo {
-		repo := "rules_go"
+	if !slices.ContainsFunc(calls, func(r *build.Rule) bool { return strings.Contains(build.FormatString(r.Call), `"go_sdk"`) }) {
+		repo, sdk := "rules_go", fmt.Sprintf("download(version = %q)", goRelease)
 		if i := named(repo); i >= 0 {
 			repo = repoName(calls[i])
 		} else {
 			lines = append(lines, fmt.Sprintf("bazel_dep(name = %q, version = %q)", repo, rulesGo))
 		}
-		if slices.ContainsFunc(calls, func(r *build.Rule) bool { return strings.Contains(build.FormatString(r.Call), `"go_sdk"`) }) {
-			p.Unreached = append(p.Unreached, name+" chooses its Go already, so --host-go changed nothing")
-		} else {
-			lines = append(lines, fmt.Sprintf(`use_extension("@%s//go:extensions.bzl", "go_sdk").host()`, repo))
+		if s.HostGo {
+			sdk = "host()"
 		}
+		lines = append(lines, fmt.Sprintf(`use_extension("@%s//go:extensions.bzl", "go_sdk").%s`, repo, sdk))
+	} else if s.HostGo {
+		p.Unreached = append(p.Unreached, name+" chooses its Go already, so --host-go changed nothing")
 	}
 	p.extend(name, "", strings.Join(lines, "\n"))
 	return nil

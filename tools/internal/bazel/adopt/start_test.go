@@ -46,7 +46,7 @@ func TestStart(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			c.before["MODULE.bazel"] += ""
 			root := workspace(t, c.before)
-			s := Start{Source: Source{Git: `file:///a "b"`, Commit: strings.Repeat("a", 40)}, HostGo: true, PolicyDirs: []string{"policies"}}
+			s := Start{Git: `file:///a "b"`, Commit: strings.Repeat("a", 40), HostGo: true, PolicyDirs: []string{"policies"}}
 			p, gate, err := s.Plan(root)
 			if err != nil {
 				t.Fatal(err)

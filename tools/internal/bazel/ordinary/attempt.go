@@ -37,9 +37,7 @@ type Ending struct {
 
 // failure returns the case that stands for the test as a whole, had it failed.
 func (e Ending) failure() testcase.Case {
-	return testcase.Case{Seconds: e.seconds, Observation: result.Observation{
-		Outcome: result.RunFailure, Executed: result.Native, Output: e.Output, Status: e.Status(),
-	}}
+	return testcase.Case{Seconds: e.seconds, Outcome: result.RunFailure, Executed: result.Native, Output: e.Output, Status: e.Status()}
 }
 
 func (e Ending) unaccounted() string { return e.Status() + ", which no failing case accounts for" }

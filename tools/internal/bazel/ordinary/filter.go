@@ -77,7 +77,7 @@ func (t *Test) exclude(ctx context.Context, args []string, index *policy.Index) 
 	var excluded []string
 	for _, suite := range e.Report.Suites {
 		for _, c := range suite.Cases {
-			cell, rules := t.lookUp(testcase.Case{Key: testcase.Key{Class: suite.Name, Name: c.Name}}, index)
+			cell, rules := t.lookUp(testcase.Case{Class: suite.Name, Name: c.Name}, index)
 			if r := rules.Skips(); r != nil {
 				cells, excluded = append(cells, t.skipped(cell.Case, r)), append(excluded, suite.Name+"."+c.Name)
 			}
@@ -143,11 +143,11 @@ func (t *Test) excludeGo(args []string) ([]string, []result.Cell, error) {
 			if slices.Contains(levels[:len(levels)-1], "**") {
 				return nil, nil, fmt.Errorf("entry %s skips %s, but Go's filter matches level by level; write * for each level in place of **", r.ID, glob)
 			}
-			if dot := strings.LastIndex(levels[0], "."); dot >= 0 { // A test function's name has no dot.
-				if !policy.Glob(levels[0][:dot]).Matches(t.goClass()) {
+			if class, name, qualified := strings.CutLast(levels[0], "."); qualified { // A test function's name has no dot.
+				if !policy.Glob(class).Matches(t.goClass()) {
 					continue
 				}
-				levels[0] = levels[0][dot+1:]
+				levels[0] = name
 			}
 			cells = append(cells, t.skipped(string(glob), r))
 			patterns = append(patterns, goPattern(levels, func(level string) string {

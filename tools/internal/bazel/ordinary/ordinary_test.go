@@ -28,7 +28,7 @@ func newTest(t *testing.T, script, rules string) *Test {
 	for _, name := range []string{FilterVariable, "GTEST_FILTER", "TEST_SHARD_STATUS_FILE", "TEST_TIMEOUT"} {
 		t.Setenv(name, "")
 	}
-	w := &Test{Spec: Spec{Label: "//p:t", Executable: filepath.Join(t.TempDir(), "test")}}
+	w := &Test{Label: "//p:t", Executable: filepath.Join(t.TempDir(), "test")}
 	if err := os.WriteFile(w.Executable, []byte(prelude+script), 0o777); err != nil {
 		t.Fatal(err)
 	}

@@ -69,7 +69,7 @@ func TestUnreached(t *testing.T) {
 		{pattern: "//ab:all", want: "false names //ab:all"},
 		{pattern: "//ab:all", complete: true, want: "true names //ab:all"},
 	} {
-		p := &policy.Policy{Entries: []*policy.Entry{{Rule: policy.Rule{Tests: []label.Pattern{c.pattern}, When: c.when}}}}
+		p := &policy.Policy{Entries: []*policy.Entry{{Tests: []label.Pattern{c.pattern}, When: c.when}}}
 		got := ""
 		for _, f := range Unreached(p, listed(t), c.complete) {
 			got += fmt.Sprint(f.Blocks, " ", f.Text)

@@ -67,7 +67,7 @@ func List(report *junit.Suite, isGo bool) []Case {
 }
 
 func observe(c junit.Case, isGo bool) Case {
-	o := Case{Key: Key{Class: c.Classname, Name: c.Name, Go: isGo}}
+	o := Case{Class: c.Classname, Name: c.Name, Go: isGo}
 	o.Seconds, _ = strconv.ParseFloat(c.Time, 64)
 	if math.IsNaN(o.Seconds) || math.IsInf(o.Seconds, 0) {
 		o.Seconds = 0

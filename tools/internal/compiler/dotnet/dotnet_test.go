@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"stressgate/tools/internal/compiler"
 	"stressgate/tools/internal/config"
 )
 
@@ -50,8 +49,8 @@ func planFor(t *testing.T, machine config.Machine, checked bool, userFile, name 
 		t.Fatal(err)
 	}
 	tc := &toolchain{
-		Options: compiler.Options{Emulator: func(string) string { return "" }},
-		runtime: &installation{machine: machine}, jit: &jit{version: "10.0.0", checked: checked},
+		Emulator: func(string) string { return "" },
+		runtime:  &installation{machine: machine}, jit: &jit{version: "10.0.0", checked: checked},
 	}
 	p, err := tc.Plan(configs[0], nil)
 	concrete, _ := p.(*plan)

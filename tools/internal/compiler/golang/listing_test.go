@@ -49,7 +49,7 @@ func TestAnAnswerHoldsUntilAnInputChanges(t *testing.T) {
 				check(compiler.WriteFile(filepath.Join(root, file), []byte("old")))
 			}
 			check(os.Symlink("../../elsewhere.go", filepath.Join(root, "src/fmt/linked.go")))
-			tools := &toolchain{Options: compiler.Options{Root: root}}
+			tools := &toolchain{Root: root}
 			a := &answer{Library: &library{Archives: map[string]string{"fmt": filepath.Join(root, "fmt.a")}}}
 			stamp, changed, err := tools.stamp(a.Library)
 			check(err)

@@ -37,13 +37,13 @@ var (
 // Switches implements compiler.Switcher, with the flags and SSA passes that this compiler lists. It
 // refuses to turn off a pass that it needs.
 func (p *plan) Switches(ctx context.Context) (switches []compiler.Switch, err error) {
-	var help string
+	var help strings.Builder
 	for _, flag := range []string{"-d=help", "-d=ssa/help"} {
 		r, err := proc.Run(ctx, proc.Command{Args: []string{p.tool("compile"), flag}, Timeout: p.Timeout})
 		if err != nil {
 			return nil, err
 		}
-		help += r.Output
+		help.WriteString(r.Output)
 	}
 	for _, d := range debugSwitches {
 		name, _, _ := strings.Cut(d.flag, "=")
@@ -51,11 +51,11 @@ func (p *plan) Switches(ctx context.Context) (switches []compiler.Switch, err er
 		if strings.HasSuffix(name, "hash") {
 			s.Locate = func(ctx context.Context, lab compiler.Lab) (string, error) { return p.position(ctx, lab, name) }
 		}
-		if strings.Contains(help, "\t"+name+" ") {
+		if strings.Contains(help.String(), "\t"+name+" ") {
 			switches = append(switches, s)
 		}
 	}
-	if m := phaseList().FindStringSubmatch(help); m != nil {
+	if m := phaseList().FindStringSubmatch(help.String()); m != nil {
 		for _, phase := range phaseName().FindAllString(m[1], -1) {
 			if !slices.Contains([]string{"check", "all", "build", "genssa"}, phase) {
 				switches = append(switches, compiler.Switch{Setting: flagSetting("-d=ssa/" + phase + "/off"), About: "the SSA pass " + phase})

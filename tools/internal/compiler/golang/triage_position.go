@@ -20,7 +20,7 @@ import (
 // The tool that searches a hash switch. This version builds with Go 1.23 and later.
 const (
 	bisectPackage = "golang.org/x/tools/cmd/bisect"
-	bisectVersion = "v0.34.0"
+	bisectVersion = "v0.54.0"
 )
 
 // findBisect returns the tool that the user named, or the one on PATH, or else installs it in the cache.

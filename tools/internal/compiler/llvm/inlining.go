@@ -128,7 +128,7 @@ type copied struct {
 
 func newAccount(source places, names map[string]string) *account {
 	a := &account{
-		source: source, sites: []*compiler.CallSite{{Place: compiler.Place{File: source.source}}}, calls: []call{{}},
+		source: source, sites: []*compiler.CallSite{{File: source.source}}, calls: []call{{}},
 		roots: map[string][]*compiler.CallSite{}, copies: map[copied]*compiler.CallSite{},
 	}
 	for _, f := range source.functions {

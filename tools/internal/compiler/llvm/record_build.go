@@ -119,7 +119,7 @@ func (b *Build) capture(ctx context.Context, words []string, dir string) error {
 // plan returns a plan that needs nothing of an LLVM but its clang.
 func (b *Build) plan(ctx context.Context, clang string) (*plan, error) {
 	return b.plans.Get(clang, func() (*plan, error) {
-		t := &toolchain{Options: compiler.Options{Tools: map[string]string{"clang": clang}, Timeout: captureTimeout}}
+		t := &toolchain{Tools: map[string]string{"clang": clang}, Timeout: captureTimeout}
 		r, err := proc.Run(ctx, proc.Command{Args: []string{clang, "--version"}, Timeout: captureTimeout})
 		if err != nil {
 			return nil, err

@@ -37,8 +37,8 @@ const failedProgram = "#!/bin/sh\necho \"$0 could not be built under stress\" >&
 func readLabel(file string) (label, error) {
 	var l label
 	data, err := os.ReadFile(file)
-	if at := bytes.LastIndex(data, []byte(labelMark)); at >= 0 {
-		_ = json.Unmarshal(data[at+len(labelMark):], &l) // In an archive more follows, and it counts as prebuilt.
+	if _, text, found := bytes.CutLast(data, []byte(labelMark)); found {
+		_ = json.Unmarshal(text, &l) // In an archive more follows, and it counts as prebuilt.
 	}
 	return l, err
 }

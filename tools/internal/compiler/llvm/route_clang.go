@@ -174,7 +174,7 @@ func (d *driving) stressed(cc1 []string) [][]string {
 	source, optimised := filepath.Join(d.dir, "source.bc"), filepath.Join(d.dir, "optimised.bc")
 	var front, both []string
 	back := []string{"-O2", "-relocation-model=" + cmp.Or(valueOf(cc1, "-mrelocation-model"), "pic")}
-	for i := 0; i < len(cc1); i++ {
+	for i := range cc1 {
 		word := cc1[i]
 		switch word {
 		case "-emit-obj":

@@ -135,7 +135,7 @@ func (j *job) readAll(ctx context.Context, sources []compiler.Source) (modules [
 	for _, s := range sources {
 		m, err := j.module(ctx, s)
 		if path.Ext(s.Name) == ".bc" && err != nil {
-			m = module{Source: compiler.Source{Name: "./" + s.Name, Data: s.Data}}
+			m = module{Name: "./" + s.Name, Data: s.Data}
 		} else if err != nil {
 			continue
 		}

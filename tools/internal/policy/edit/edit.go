@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/google/renameio/v2"
-	"gopkg.in/yaml.v3"
+	"go.yaml.in/yaml/v4"
 
 	"stressgate/tools/internal/config"
 	"stressgate/tools/internal/fileio"

@@ -28,7 +28,7 @@ func loader(f *testing.F) (*config.Catalog, func(string) (*policy.Policy, error)
 }
 
 func skipping(text string) *policy.Entry {
-	return &policy.Entry{Rule: policy.Rule{ID: "added-here", Action: policy.Skip, Cases: []policy.Glob{"a.go"}}, Issue: "https://a.b/1", Owner: text, Reason: text, Expires: lastDay}
+	return &policy.Entry{ID: "added-here", Action: policy.Skip, Cases: []policy.Glob{"a.go"}, Issue: "https://a.b/1", Owner: text, Reason: text, Expires: lastDay}
 }
 
 // FuzzFormat checks that any text that a user gives is read back as it was given.

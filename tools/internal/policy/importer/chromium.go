@@ -29,7 +29,7 @@ func (im *Import) expectations(text string) error {
 		if name == "" || im.Variables[name] != nil {
 			name = fmt.Sprintf("%s_%d", cmp.Or(name, "tags"), i+1)
 		}
-		for _, tag := range strings.Fields(strings.ToLower(strings.ReplaceAll(m[2], "#", " "))) {
+		for tag := range strings.FieldsSeq(strings.ToLower(strings.ReplaceAll(m[2], "#", " "))) {
 			variableOf[tag] = name
 			im.declare(name, tag)
 		}
@@ -47,7 +47,7 @@ func (im *Import) expectations(text string) error {
 		}
 		understood = true
 		rule, err := expected(m[3], strings.Fields(strings.ToLower(m[4])))
-		for _, tag := range strings.Fields(strings.ToLower(m[2])) {
+		for tag := range strings.FieldsSeq(strings.ToLower(m[2])) {
 			variable := cmp.Or(variableOf[tag], "tag")
 			im.declare(variable, tag)
 			rule.When, _ = both(rule.When, is(variable, tag)) // One clause and one make one.

@@ -170,9 +170,9 @@ func (t tools) execute(name string, proves bool, flags ...string) Guard {
 			return objection("it does not build"), nil
 		}
 		const options = "_OPTIONS=symbolize=0:detect_leaks=0:detect_stack_use_after_return=1:allocator_may_return_null=1"
-		program := compiler.Program{Command: []string{"../case"}, Executor: compiler.Executor{
-			Env: []string{"ASAN" + options, "MSAN" + options, "UBSAN" + options}, Slowdown: 5, Timeout: t.timeout,
-		}}
+		program := compiler.Program{
+			Command: []string{"../case"}, Env: []string{"ASAN" + options, "MSAN" + options, "UBSAN" + options}, Slowdown: 5, Timeout: t.timeout,
+		}
 		r, err := program.Run(ctx, c, dir)
 		switch report := sanitiserReport().FindString(r.Output); {
 		case err != nil:
