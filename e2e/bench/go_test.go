@@ -13,7 +13,7 @@ import (
 
 func BenchmarkPeerTestdir(b *testing.B) {
 	const n = 300
-	goroot := harness.HostGo(b)
+	goroot := harness.FaultyGo(b) // The one on PATH may have no test directory.
 	all, files := harness.PlainGoCases(b, goroot)
 	var names, patterns []string
 	for i := range n {
@@ -21,13 +21,14 @@ func BenchmarkPeerTestdir(b *testing.B) {
 		names, patterns = append(names, name), append(patterns, "^Test$/^"+strings.ReplaceAll(regexp.QuoteMeta(name), "/", "$/^")+"$")
 	}
 	d := harness.New(b, files)
+	d.Env = []string{"GOROOT=" + goroot, "PATH=" + goroot + "/bin:/usr/bin:/bin"}
 	ours := func(names []string) {
 		allPass(d.Cells("run", append([]string{"-j2", "--toolchain", goroot}, names...)...), len(names))
 	}
 	// The peer's runner is built beforehand, as ours is.
 	runner := filepath.Join(d.Path, "testdir.test")
-	d.Exec("go", "test", "-c", "-o", runner, "cmd/internal/testdir").Exits(0)
-	inGoroot := &harness.Dir{T: b, Path: filepath.Join(goroot, "src", "cmd", "internal", "testdir")}
+	d.Exec(goroot+"/bin/go", "test", "-c", "-o", runner, "cmd/internal/testdir").Exits(0)
+	inGoroot := &harness.Dir{T: b, Path: filepath.Join(goroot, "src", "cmd", "internal", "testdir"), Env: d.Env}
 	peer := func(patterns []string) {
 		r := inGoroot.Exec(runner, "-test.v", "-test.parallel=2", "-test.run", strings.Join(patterns, "|")).Exits(0)
 		if passed := strings.Count(r.Stdout, "--- PASS: Test/"); passed != len(patterns) {
