@@ -139,7 +139,12 @@ func (p *plan) unpack(ctx context.Context, c *compiler.Compilation, from compile
 	}
 	command.Args = append(command.Args, "-trimpath="+trimRules(c, rules, root), "-o="+filepath.Join(dir, objectName))
 	for _, source := range c.Sources {
-		command.Args = append(command.Args, relative(source))
+		// Since Go 1.27, a //line directive's name is joined to the source's directory as that was spelt.
+		if filepath.IsAbs(source) {
+			command.Args = append(command.Args, filepath.Join(root, c.Rooted(source)))
+		} else {
+			command.Args = append(command.Args, relative(source))
+		}
 	}
 	return command, os.WriteFile(filepath.Join(dir, "importcfg"), importcfg, 0o666)
 }
