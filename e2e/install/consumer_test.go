@@ -77,11 +77,6 @@ func (r release) consume(t *testing.T, m mode) {
 		greenAndRed(b, version)
 	})
 	if m.name == "bzlmod-7" {
-		b.Step("a Go that is too old", func(t *testing.T, b *harness.Bazel) {
-			b.Stressgate(archive...).Exits(0)
-			least := regexp.MustCompile(`(?m)^go (1\.\d+)`).FindStringSubmatch(harness.Repo(t, "go.mod"))[1]
-			b.Run("build", "--nobuild", "--repo_env=GOROOT="+harness.FaultyGo(t), "//:gate").Exits(1).Complains("which is 1.26.2 and must be " + least + " or later")
-		})
 		b.Step("registry", func(_ *testing.T, b *harness.Bazel) {
 			b.Stressgate(archive...).Exits(0)
 			override := regexp.MustCompile(`"stressgate"\)\narchive_override.*`).FindString(b.Read(m.file))
@@ -97,6 +92,13 @@ func (r release) consume(t *testing.T, m mode) {
 		b.Step("existing tests", func(_ *testing.T, b *harness.Bazel) { existingTests(b, m, git) })
 	}
 	b.Step("policy only", func(t *testing.T, b *harness.Bazel) { policyOnly(t, b, m, git) })
+	if m.name == "bzlmod-9" { // It is last, since another Go has every module fetched again.
+		b.Step("a Go that is too old", func(t *testing.T, b *harness.Bazel) {
+			b.Stressgate(git...).Exits(0)
+			least := regexp.MustCompile(`(?m)^go (1\.\d+)`).FindStringSubmatch(harness.Repo(t, "go.mod"))[1]
+			b.Run("build", "--nobuild", "--repo_env=GOROOT="+harness.FaultyGo(t), "//:gate").Exits(1).Complains("which is 1.26.2 and must be " + least + " or later")
+		})
+	}
 	if m.name == "bzlmod-7" {
 		b.Stressgate(git...).Exits(0)
 		ownCompilers(t, b, bin)
