@@ -68,7 +68,7 @@ func BenchmarkCommandBisect(b *testing.B) {
 	for name, args := range map[string][]string{
 		"llvm":   {"--config", "x86-tailcall", "--toolchain", "/usr/lib/llvm-19", "e2e/llvm/testdata/struct_return_popped_twice.ll"},
 		"dotnet": {"--config", "tailcall", "--toolchain", harness.Installed(b, "dotnet-10.0.0/lib/dotnet"), "examples/dotnet/tail_stack_args.cs"},
-		"go":     {"examples/go/stale_field_pointer.go"},
+		"go":     {"--toolchain", harness.FaultyGo(b), "examples/go/stale_field_pointer.go"},
 	} {
 		b.Run(name, func(b *testing.B) {
 			d := &harness.Dir{T: b, Path: harness.Root, Env: []string{"PATH=" + harness.Installed(b, "dotnet-sdk/lib/dotnet") + ":" + os.Getenv("PATH")}}
