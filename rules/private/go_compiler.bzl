@@ -1,17 +1,16 @@
 """Go as a compiler under test."""
 
 load(":compiler.bzl", "TOOLS", "compiler_providers", "root_of", "tool_attrs", "toolchain")
+load(":spec.bzl", "GO_TOOLCHAIN")
 
 visibility("//rules/...")
-
-_GO_TOOLCHAIN = Label("@io_bazel_rules_go//go:toolchain")
 
 def _go_compiler_impl(ctx):
     if ctx.attr.goroot:
         candidates = ctx.files.goroot
         files = [depset(candidates)]
     else:
-        sdk = ctx.toolchains[_GO_TOOLCHAIN].sdk
+        sdk = ctx.toolchains[GO_TOOLCHAIN].sdk
         candidates = sdk.tools.to_list()
         files = [depset([sdk.go]), sdk.headers, sdk.srcs, sdk.tools]
     places = [root_of(candidates, "pkg/tool/*/" + name) for name in ["compile", "link"]]
@@ -23,7 +22,7 @@ def _go_compiler_impl(ctx):
 _go_compiler = rule(
     implementation = _go_compiler_impl,
     attrs = TOOLS | {"goroot": attr.label_list(allow_files = True, cfg = "exec")},
-    toolchains = [_GO_TOOLCHAIN],
+    toolchains = [GO_TOOLCHAIN],
 )
 
 def go_compiler(*, name, goroot = [], tools = {}, **kwargs):

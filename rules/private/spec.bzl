@@ -2,6 +2,9 @@
 
 visibility("//rules/...")
 
+# The Go that builds the tools.
+GO_TOOLCHAIN = Label("@io_bazel_rules_go//go:toolchain")
+
 def _tool(label):
     # Only ever "exec": a tool in the target configuration would cost a second standard library.
     return attr.label(default = Label(label), cfg = "exec", executable = True)

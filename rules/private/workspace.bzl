@@ -2,7 +2,7 @@
 
 load(":flag.bzl", "FlagInfo")
 load(":labels.bzl", "covering")
-load(":spec.bzl", "POLICY_TOOL", "exec_path", "run_action")
+load(":spec.bzl", "GO_TOOLCHAIN", "POLICY_TOOL", "exec_path", "run_action")
 
 # The generated repository @stressgate_workspace loads this.
 visibility("public")
@@ -48,8 +48,6 @@ def _declare_parts(ctx):
         patterns.setdefault(file, []).extend(covering(parts, pattern))
     return parts, patterns
 
-_GO_TOOLCHAIN = Label("@io_bazel_rules_go//go:toolchain")
-
 # The release in go.mod, which rules_go does not read.
 _LEAST_GO = 27
 
@@ -61,7 +59,7 @@ def _check_go(toolchain):
               "To test an older Go, declare it with stressgate.go") % (toolchain.sdk.version, _LEAST_GO))
 
 def _workspace_settings_impl(ctx):
-    _check_go(ctx.toolchains[_GO_TOOLCHAIN])
+    _check_go(ctx.toolchains[GO_TOOLCHAIN])
     files = dict(zip(ctx.attr.policy_names, ctx.files.policy_files))
     parts, patterns = _declare_parts(ctx)
     stripped = run_action(
@@ -105,7 +103,7 @@ _workspace_settings = rule(
         "settings": attr.string_list(),
         "_variables": attr.label(default = Label("//rules:var")),
     },
-    toolchains = [config_common.toolchain_type(_GO_TOOLCHAIN, mandatory = False)],
+    toolchains = [config_common.toolchain_type(GO_TOOLCHAIN, mandatory = False)],
 )
 
 # The constraints for which tools/internal/config has a name.
