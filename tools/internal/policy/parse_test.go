@@ -44,6 +44,7 @@ const oneEntry = `known_issues:
 func TestMistakes(t *testing.T) {
 	for _, tc := range [][3]string{
 		{`"@team"`, `@team`, "p.yaml:4:12: not valid YAML"},
+		{`"@team"`, `[team`, "while parsing a flow sequence from line 4"},
 		{`"@team"`, `#team`, "p.yaml:4:11: the value is empty"},
 		{"https://github.com/golang/go/issues/1", "1234", "3:12: \"1234\" is not a link"},
 		{"2027-03-01", "03/04/2027", "6:14: date \"03/04/2027\" is ambiguous"},
