@@ -121,10 +121,8 @@ func ownTests(t *testing.T, b *harness.Bazel) {
 		t.Fatal(err)
 	}
 	b.Write(harness.Files{"own/BUILD.bazel": text})
-	// Growing a huge slice can crash Go 1.26.8's runtime if that was compiled without inlining. One test often does.
-	b.Write(policy(`tests: //own:all, cases: replay.TestLimits, when: {mode: tailcall}, action: skip`,
-		`tests: //own:all, when: {mode: tailcall}, action: flaky, failure: {matches: wbBufFlush}`))
-	r, passed := gate(b, "//own:all", "--nocheck_visibility").Exits(0), map[string]bool{}
+	// Built for x86 without inlining, Go's runtime corrupts the heap if it collects while the program runs.
+	r, passed := gate(b, "//own:all", "--nocheck_visibility", "--test_env=GODEBUG=gcstoptheworld=1").Exits(0), map[string]bool{}
 	for _, c := range r.Cells {
 		if c.Outcome == "pass" && c.Executed == "native" {
 			passed[c.Target] = true
